@@ -1,0 +1,1 @@
+"""The dataflow machine and the runner that drives it against a journal."""

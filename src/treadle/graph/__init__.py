@@ -1,0 +1,1 @@
+"""The agent file: its model, reader and validation. No I/O."""

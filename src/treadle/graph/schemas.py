@@ -1,0 +1,114 @@
+"""Questions about JSON Schemas: what they allow, what lies along a path, and whether a link can fit."""
+
+from typing import Any
+
+from treadle.errors import did_you_mean
+from treadle.graph.paths import Path, PathError
+from treadle.graph.values import Schema, type_in_words, type_of
+
+_CONVERTIBLE = {
+    "string": {"integer", "number", "boolean"},
+    "integer": {"number", "string"},
+    "number": {"integer", "string"},
+    "boolean": {"string"},
+}
+_NAMED_SCHEMAS = ("properties", "patternProperties")
+_DATA = ("default", "const", "enum", "examples")
+
+
+def inline_references(schema: Schema) -> Schema:
+    """A generated schema with no `$ref` and no titles. A type that holds itself allows anything there."""
+    definitions = schema.get("$defs", {})
+
+    def visit(node: Any, within: frozenset[str]) -> Any:
+        if isinstance(node, list):
+            return [visit(each, within) for each in node]
+        if not isinstance(node, dict):
+            return node
+        result = {}
+        for key, each in node.items():
+            if key == "$ref":
+                name = each.rpartition("/")[2]
+                result |= {} if name in within else visit(definitions[name], within | {name})
+            elif key in _NAMED_SCHEMAS:
+                result[key] = {name: visit(member, within) for name, member in each.items()}
+            elif key not in ("$defs", "title"):
+                result[key] = each if key in _DATA else visit(each, within)
+        return result
+
+    inlined: Schema = visit(schema, frozenset())
+    return inlined
+
+
+def as_schema(node: Any) -> Schema:
+    """JSON Schema allows `true` and `false` where a schema goes."""
+    return node if isinstance(node, dict) else {}
+
+
+def alternatives(schema: Schema) -> list[Schema]:
+    """One schema for each type that is allowed. One with no `type` allows anything."""
+    if options := schema.get("anyOf") or schema.get("oneOf"):
+        return [each for option in options for each in alternatives(as_schema(option))]
+    declared = schema.get("type") or list(dict.fromkeys(map(type_of, schema.get("enum", []))))
+    if isinstance(declared, list) and declared:
+        return [{**schema, "type": name} for name in declared]
+    return [schema]
+
+
+def is_file_schema(schema: Schema) -> bool:
+    return any(each.get("format") == "file" for each in alternatives(schema))
+
+
+def describe(schema: Schema) -> str:
+    """What the schema allows, in words."""
+    options = alternatives(schema)
+    if any("type" not in each for each in options):
+        return "anything"
+    words = dict.fromkeys("a file" if is_file_schema(each) else type_in_words(each["type"]) for each in options)
+    if "a number" in words:
+        words.pop("a whole number", None)
+    return " or ".join(words)
+
+
+def member_schema(schema: Schema, key: str) -> Schema:
+    return as_schema(schema.get("properties", {}).get(key, schema.get("additionalProperties")))
+
+
+def schema_at(schema: Schema, path: Path) -> Schema:
+    """The schema of what lies at `path`. Raises PathError if nothing can."""
+    for segment in path:
+        options = alternatives(schema)
+        found = [inner for each in options if (inner := _step_into(each, segment)) is not None]
+        if not found:
+            keys = [key for each in options for key in each.get("properties", {})]
+            if keys:
+                raise PathError(f"it has no '{segment}', only {', '.join(keys)}.{did_you_mean(str(segment), keys)}")
+            raise PathError(f"'{segment}' cannot be a part of {describe(schema)}.")
+        schema = found[0] if len(found) == 1 else {"anyOf": found}
+    return schema
+
+
+def _step_into(schema: Schema, segment: str | int) -> Schema | None:
+    match schema.get("type"):
+        case None:
+            return {}
+        case "array" if isinstance(segment, int):
+            return as_schema(schema.get("items"))
+        case "object" if schema.get("additionalProperties") is not False or segment in schema.get("properties", {}):
+            return member_schema(schema, str(segment))
+    return None
+
+
+def can_fit(source: Schema, sink: Schema) -> bool:
+    """Whether some value other than null that `source` allows could be converted for `sink`."""
+    offered = [each for each in alternatives(source) if each.get("type") != "null"] or [{}]
+    return any(_fits(each, wanted) for each in offered for wanted in alternatives(sink))
+
+
+def _fits(source: Schema, sink: Schema) -> bool:
+    have, want = source.get("type"), sink.get("type")
+    if have is None or want is None:
+        return True
+    if have == want == "array":
+        return can_fit(as_schema(source.get("items")), as_schema(sink.get("items")))
+    return have == want or (want in _CONVERTIBLE.get(have, ()) and not is_file_schema(sink))

@@ -1,0 +1,35 @@
+"""What validation, forms and the reference know of a block: plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from treadle.graph.values import Schema
+
+Effect: TypeAlias = Literal["pure", "read", "write"]
+
+ERROR_PIN = "error"
+ERROR_SCHEMA: Schema = {
+    "type": "object",
+    "properties": {"message": {"type": "string"}, "node": {"type": "string"}},
+    "additionalProperties": False,
+    "description": "Why the step failed. Linking it handles the failure.",
+}
+
+
+@dataclass(frozen=True)
+class Signature:
+    """A block's pins. Each schema stands alone, and carries the pin's description and default."""
+
+    name: str
+    description: str
+    effect: Effect
+    inputs: Mapping[str, Schema]
+    required: frozenset[str]
+    outputs: Mapping[str, Schema]
+    open_inputs: bool = False
+    """Takes pins of any other name too."""
+    outputs_from: str | None = None
+    """An input whose fixed list names further outputs."""
+    one_of: tuple[str, ...] = ()
+    """Inputs of which at least one must be given."""

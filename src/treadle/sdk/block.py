@@ -1,0 +1,168 @@
+"""`@block`: a typed function becomes a block, with pins taken from its signature and docstring."""
+
+import collections.abc
+import inspect
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NotRequired, TypeVar, get_args, get_origin, get_type_hints
+
+import docstring_parser
+from pydantic import TypeAdapter
+from typing_extensions import TypedDict, is_typeddict
+
+from treadle.errors import TreadleError
+from treadle.graph.schemas import inline_references
+from treadle.graph.signature import ERROR_PIN, Effect, Signature
+from treadle.graph.values import Json, Schema
+from treadle.sdk.context import Context, GraphContext
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_NAME = re.compile(r"[a-z][a-z0-9_]*(\.[a-z][a-z0-9_]*)+")
+_STREAMS = (
+    collections.abc.Iterator,
+    collections.abc.Generator,
+    collections.abc.AsyncIterator,
+    collections.abc.AsyncGenerator,
+)
+
+
+class BlockDefinitionError(TreadleError):
+    """A block's own code is at fault."""
+
+
+def block(
+    name: str, *, output: str | None = None, effect: Effect | None = None, one_of: tuple[str, ...] = ()
+) -> Callable[[Function], Function]:
+    """Declare a block. The function stays an ordinary function.
+
+    Each parameter is an input pin (a trailing `_` is dropped from its name), described under `Args:` in the
+    docstring. An async function may take a `Context` first. A `TypedDict` return type gives one output pin for each
+    key, described under `Returns:`, and emits the keys that are present; any other is emitted on one pin.
+    A generator emits what it yields.
+
+    Args:
+        name: `group.name`, in lower case.
+        output: The name of the only output pin; `result` by default.
+        effect: The most that the block does. By default `pure`, or `read` if it takes a `Context`.
+        one_of: Inputs of which a node must give at least one.
+    """
+    return lambda function: declare(Block(name, function, output, effect, one_of), function)
+
+
+def declare(definition: "Block", function: Function) -> Function:
+    if not _NAME.fullmatch(definition.name):
+        raise BlockDefinitionError(f"'{definition.name}' is not a block name. Write it as group.name, in lower case.")
+    function.__dict__["__treadle_block__"] = definition
+    return function
+
+
+def block_of(member: object) -> "Block | None":
+    return member.__dict__.get("__treadle_block__") if inspect.isfunction(member) else None
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """A declared block. Everything is derived on first use, so that a run pays only for the blocks it has."""
+
+    name: str
+    function: Callable[..., Any]
+    output: str | None = None
+    effect: Effect | None = None
+    one_of: tuple[str, ...] = ()
+    outputs_from: str | None = None
+
+    @cached_property
+    def is_async(self) -> bool:
+        return inspect.iscoroutinefunction(self.function) or inspect.isasyncgenfunction(self.function)
+
+    @cached_property
+    def is_stream(self) -> bool:
+        return inspect.isgeneratorfunction(self.function) or inspect.isasyncgenfunction(self.function)
+
+    @cached_property
+    def is_builtin(self) -> bool:
+        return self.function.__module__.startswith("treadle.")
+
+    @cached_property
+    def takes_context(self) -> bool:
+        first = next(iter(inspect.signature(self.function).parameters), None)
+        takes = first is not None and self._hints.get(first) in (Context, GraphContext)
+        if takes and not self.is_async:
+            raise BlockDefinitionError(f"Block {self.name} takes a Context, so it must be `async def`.")
+        return takes
+
+    @cached_property
+    def parameters(self) -> dict[str, inspect.Parameter]:
+        """By pin name."""
+        found = list(inspect.signature(self.function).parameters.values())[self.takes_context :]
+        for parameter in found:
+            if parameter.name not in self._hints:
+                raise BlockDefinitionError(f"Block {self.name}: give the parameter '{parameter.name}' a type.")
+        return {each.name.removesuffix("_"): each for each in found if each.kind is not each.VAR_KEYWORD}
+
+    @cached_property
+    def inputs_adapter(self) -> TypeAdapter[dict[str, Any]]:
+        fields = {
+            pin: self._hints[each.name] if each.default is each.empty else NotRequired[self._hints[each.name]]
+            for pin, each in self.parameters.items()
+        }
+        return TypeAdapter(TypedDict("Inputs", fields))  # type: ignore[operator]
+
+    @cached_property
+    def single_output(self) -> str | None:
+        """The pin that takes the whole result, or None if the result maps pins to values."""
+        if self.output is None and (is_typeddict(self._returns) or self.outputs_from):
+            return None
+        return self.output or "result"
+
+    @cached_property
+    def output_adapter(self) -> TypeAdapter[Any]:
+        return TypeAdapter(self._returns)
+
+    @cached_property
+    def signature(self) -> Signature:
+        doc = docstring_parser.parse(self.function.__doc__ or "", docstring_parser.DocstringStyle.GOOGLE)
+        notes = {each.arg_name.removesuffix("_"): each.description for each in doc.params}
+        inputs = inline_references(self.inputs_adapter.json_schema()).get("properties", {})
+        for pin, parameter in self.parameters.items():
+            inputs[pin] = _described(inputs[pin], notes.get(pin))
+            if parameter.default is not parameter.empty:
+                inputs[pin]["default"] = TypeAdapter(Json).dump_python(parameter.default, mode="json")
+        return Signature(
+            name=self.name,
+            description="\n\n".join(filter(None, [doc.short_description, doc.long_description])),
+            effect=self.effect or ("read" if self.takes_context else "pure"),
+            inputs=inputs,
+            required=frozenset(pin for pin, each in self.parameters.items() if each.default is each.empty),
+            outputs=self._outputs(),
+            open_inputs=inspect.getfullargspec(self.function).varkw is not None,
+            outputs_from=self.outputs_from,
+            one_of=self.one_of,
+        )
+
+    @cached_property
+    def _hints(self) -> dict[str, Any]:
+        return get_type_hints(self.function, include_extras=True)
+
+    @cached_property
+    def _returns(self) -> Any:
+        if "return" not in self._hints:
+            raise BlockDefinitionError(f"Block {self.name}: give the function a return type.")
+        returns = self._hints["return"]
+        return get_args(returns)[0] if self.is_stream and get_origin(returns) in _STREAMS else returns
+
+    def _outputs(self) -> dict[str, Schema]:
+        schema = inline_references(self.output_adapter.json_schema(mode="serialization"))
+        pins = {self.single_output: schema} if self.single_output else schema.get("properties", {})
+        if ERROR_PIN in pins:
+            raise BlockDefinitionError(f"Block {self.name}: every block has an error pin already. Raise BlockError.")
+        section = re.split(r"^(?:Returns|Yields):\n", inspect.getdoc(self.function) or "", flags=re.MULTILINE)[1:]
+        lines = re.findall(r"^    (\w+): (.*(?:\n {5,}.*)*)", "".join(section), flags=re.MULTILINE)
+        return {pin: _described(each, dict(lines).get(pin)) for pin, each in pins.items()}
+
+
+def _described(schema: Schema, description: str | None) -> Schema:
+    return {**schema, "description": " ".join(description.split())} if description else schema

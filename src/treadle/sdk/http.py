@@ -1,0 +1,45 @@
+"""HTTP requests and responses as blocks and the journal see them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from email.message import Message
+
+from treadle.graph.values import Json
+
+
+@dataclass(frozen=True)
+class Request:
+    """One request. It has at most one of `json`, `form` and `content`; None means absent."""
+
+    method: str
+    url: str
+    headers: Mapping[str, str] = field(default_factory=dict)
+    query: Mapping[str, Json] = field(default_factory=dict)
+    """Added to the URL's own query."""
+    json: Json = None
+    form: Mapping[str, Json] | None = None
+    content: bytes | None = None
+    timeout: float = 60
+
+
+@dataclass(frozen=True)
+class Response:
+    """A response below 400, after redirects. Header names are in lower case."""
+
+    status: int
+    url: str
+    headers: Mapping[str, str]
+    content: bytes
+
+    @property
+    def media_type(self) -> str:
+        return self._content_type().get_content_type()
+
+    @property
+    def text(self) -> str:
+        return self.content.decode(self._content_type().get_content_charset("utf-8-sig"), errors="replace")
+
+    def _content_type(self) -> Message:
+        message = Message()
+        message["content-type"] = self.headers.get("content-type", "text/plain")
+        return message

@@ -1,0 +1,44 @@
+"""Model requests and replies as blocks and the journal see them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+from treadle.graph.values import Schema
+from treadle.sdk.files import File
+
+DEFAULT_MAX_TOKENS = 4096
+
+
+class Message(TypedDict):
+    role: Literal["user", "assistant"]
+    content: str
+    images: NotRequired[list[File]]
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """One model call."""
+
+    messages: Sequence[Message]
+    system: str = ""
+    model: str | None = None
+    """`provider:name`. None means the run's default."""
+    max_tokens: int | None = None
+    """None means DEFAULT_MAX_TOKENS."""
+    temperature: float | None = None
+    schema: Schema | None = None
+    """Ask the provider for JSON of this shape, where it can be asked. The caller still checks the reply."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    """Without the model's reasoning."""
+    cut_short: bool
+    """The reply ended at `max_tokens`, or at the end of the context."""
+    input_tokens: int
+    output_tokens: int
+    """Both counts are 0 if the provider gave none."""

@@ -1,0 +1,82 @@
+"""What the engine needs of the outside world. The platform supplies these; blocks see only `Context`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol, TypeAlias
+
+from treadle.graph.values import Json
+from treadle.sdk.credentials import Credential
+from treadle.sdk.files import File
+from treadle.sdk.http import Request, Response
+from treadle.sdk.models import Prompt, Reply
+
+NANOS = 1_000_000_000
+"""Money is counted in whole billionths of a dollar."""
+
+Price: TypeAlias = Callable[[int, int], int]
+"""Input and output tokens to billionths of a dollar, rounded up. It never falls as either count rises."""
+
+
+class Http(Protocol):
+    async def send(self, request: Request, credential: Credential | None) -> Response:
+        """Send once, with no retry.
+
+        Raises:
+            Refused: Nothing was sent, or the server turned it down (4xx).
+            NoReply: It may have been sent, and no whole response came.
+            BlockError: Any other failure, such as a 5xx.
+        """
+
+
+class Models(Protocol):
+    def default(self) -> str:
+        """The model for a node that names none."""
+
+    def check(self, model: str, *, has_key: bool = False) -> None:
+        """Raise a permanent `Refused` that names the way out, unless a call to this model can be made."""
+
+    def price(self, model: str) -> Price | None:
+        """None if the price is unknown, or if token counts do not bound the cost."""
+
+    async def context_window(self, model: str) -> int:
+        """Tokens that the prompt and the reply can take together."""
+
+    async def complete(
+        self,
+        prompt: Prompt,
+        *,
+        images: Mapping[File, bytes],
+        api_key: str | None,
+        on_text: Callable[[str], None] | None,
+    ) -> Reply:
+        """Call once, with no retry; stream only if `on_text` is given. `model` and `max_tokens` are set.
+
+        Raises:
+            Refused: No connection was made, or the provider answered with an error status. It cost nothing.
+            BlockError: Any other failure, which may have been paid for.
+        """
+
+
+class Files(Protocol):
+    """One owner's files. The methods block."""
+
+    def read(self, file: File) -> bytes: ...
+
+    def save(self, content: bytes, name: str) -> File: ...
+
+
+class State(Protocol):
+    """What one agent keeps between runs, as one run sees it. The methods block; changes go through the journal."""
+
+    def get(self, key: str) -> Json: ...
+
+    def seen(self, collection: str, keys: Sequence[str]) -> set[str]: ...
+
+
+@dataclass(frozen=True)
+class Services:
+    http: Http
+    models: Models
+    files: Files
+    state: State
+    credentials: Mapping[str, Credential]

@@ -1,0 +1,1 @@
+"""The outside world: models and HTTP. Also the template sandbox."""
