@@ -25,7 +25,7 @@ def inline_references(schema: Schema) -> Schema:
             return [visit(each, within) for each in node]
         if not isinstance(node, dict):
             return node
-        result = {}
+        result: Schema = {}
         for key, each in node.items():
             if key == "$ref":
                 name = each.rpartition("/")[2]

@@ -1,0 +1,56 @@
+import os
+
+import pytest
+
+import treadle
+from tests.support.server import StandIn
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """An empty home folder, and no setting or key of the developer's: no test can reach a paid model."""
+    for name in list(os.environ):
+        if name.endswith("_API_KEY") or (name.startswith("TREADLE_") and not name.startswith("TREADLE_TEST_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("TREADLE_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("TREADLE_ALLOW_HOSTS", "127.0.0.1")
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def server():
+    with StandIn() as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def agent_file(tmp_path):
+    """Write an agent, given as YAML or as a dict. `treadle` and `name` may be left out."""
+    import textwrap
+
+    import yaml
+
+    def write(agent, name="agent.yaml"):
+        text = textwrap.dedent(agent) if isinstance(agent, str) else yaml.safe_dump(agent, sort_keys=False)
+        header = "".join(f"{key}: 1\n" for key in ("treadle", "name") if f"\n{key}:" not in f"\n{text}")
+        (tmp_path / name).write_text(header.replace("name: 1", "name: Test") + text.lstrip("\n"), encoding="utf-8")
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def run(agent_file):
+    """Run an agent through the Python API, and return its run record."""
+    return lambda agent, inputs=None, **options: treadle.load(agent_file(agent)).run(inputs, **options)
+
+
+@pytest.fixture
+def run_block(run):
+    """Run one node with fixed values, and return the run record; each of `pins` is an optional output."""
+
+    def run_one(block, pins, /, node=None, **values):
+        nodes = {"it": {"block": block, "with": values, **(node or {})}}
+        return run({"nodes": nodes, "outputs": {pin: {"from": f"it.{pin}", "optional": True} for pin in pins.split()}})
+
+    return run_one
