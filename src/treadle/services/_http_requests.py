@@ -1,0 +1,113 @@
+"""Turns a block's request, and each redirect of it, into what goes on the wire. No I/O."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from urllib.parse import urlencode
+
+import httpx2
+
+from treadle.graph.values import Json, as_text, preview
+from treadle.sdk.credentials import Credential
+from treadle.sdk.errors import Refused
+from treadle.sdk.http import Request
+from treadle.services.guard import HostPattern
+
+_DEFAULT_HEADERS = {"Accept": "*/*", "Accept-Encoding": "gzip, deflate", "User-Agent": "Treadle"}
+_TOKEN = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_FRAMING = ("content-length", "transfer-encoding")
+_OF_THE_WRITE = ("content-type", "content-encoding", "idempotency-key")
+
+
+def first_request(request: Request, credential: Credential | None) -> httpx2.Request:
+    """Raises a permanent `Refused` if the request cannot be sent as it is."""
+    try:
+        if not _TOKEN.fullmatch(request.method):
+            raise ValueError(f"{preview(request.method)} is not an HTTP method")
+        url = _checked(httpx2.URL(request.url.strip()))
+        if added := urlencode(_pairs(request.query)).encode():
+            url = url.copy_with(query=b"&".join(filter(None, [url.query, added])))
+        headers = httpx2.Headers(_DEFAULT_HEADERS, encoding="utf-8")
+        content = request.content
+        if request.form is not None:
+            content = urlencode(_pairs(request.form)).encode()
+            headers["Content-Type"] = "application/x-www-form-urlencoded"
+        if url.userinfo:
+            headers["Authorization"] = Credential("password", url.password, url.username).header_value
+        for name, value in request.headers.items():
+            _set_header(headers, name, value)
+        if credential is not None:
+            _check_scope(credential, url)
+            _set_header(headers, credential.header, credential.header_value)
+        return httpx2.Request(request.method, url, headers=headers, content=content, json=request.json)
+    except (ValueError, httpx2.InvalidURL) as error:
+        raise Refused(f"{str(error).rstrip('.')}.", permanent=True) from None
+
+
+def redirected(previous: httpx2.Request, status: int, location: str) -> httpx2.Request:
+    """The request that follows a redirect. Headers that were left behind at another origin never come back."""
+    try:
+        url = _checked(previous.url.join(location))
+    except (ValueError, httpx2.InvalidURL) as error:
+        raise Refused(f"it redirects to {preview(shown(location), 200)}: {error}.", permanent=True) from None
+    same_origin = (url.scheme, url.host, port_of(url)) == (
+        previous.url.scheme,
+        previous.url.host,
+        port_of(previous.url),
+    )
+    headers = httpx2.Headers(previous.headers if same_origin else _DEFAULT_HEADERS, encoding="utf-8")
+    for name in (*_FRAMING, *_OF_THE_WRITE):
+        headers.pop(name, None)
+    if status == 303:
+        return httpx2.Request("HEAD" if previous.method == "HEAD" else "GET", url, headers=headers)
+    # Without its key, a write that is sent again after a crash could take effect twice.
+    for name in _OF_THE_WRITE:
+        if name in previous.headers:
+            headers[name] = previous.headers[name]
+    return httpx2.Request(previous.method, url, headers=headers, content=previous.content)
+
+
+def shown(url: object) -> str:
+    """A URL, even a malformed one, without its user and password."""
+    return re.sub(r"^([^/?#@]*//)?[^/?#]*@", r"\1", str(url).strip())
+
+
+def port_of(url: httpx2.URL) -> int:
+    return url.port or (443 if url.scheme == "https" else 80)
+
+
+def _checked(url: httpx2.URL) -> httpx2.URL:
+    if url.scheme not in ("http", "https") or not url.host:
+        raise ValueError("a URL must start with http:// or https:// and a host")
+    if url.port is not None and not 0 < url.port < 65536:
+        raise ValueError("a port must be from 1 to 65535")
+    return url
+
+
+def _pairs(fields: Mapping[str, Json]) -> list[tuple[str, str]]:
+    """A list repeats its name, and null is left out."""
+    return [
+        (name, as_text(each))
+        for name, value in fields.items()
+        for each in (value if isinstance(value, list) else [value])
+        if each is not None
+    ]
+
+
+def _set_header(headers: httpx2.Headers, name: str, value: str) -> None:
+    if not _TOKEN.fullmatch(name):
+        raise ValueError(f"{preview(name)} is not a header name")
+    if _CONTROL.search(value):
+        raise ValueError(f"the header {name} has a line break or another control character")
+    if name.lower() not in _FRAMING:
+        headers[name] = value.strip(" \t")
+
+
+def _check_scope(credential: Credential, url: httpx2.URL) -> None:
+    for entry in credential.hosts:
+        with suppress(ValueError):
+            if HostPattern.parse(entry).matches(url.raw_host.decode(), port_of(url)):
+                return
+    if credential.hosts:
+        raise ValueError(f"the credential may only be sent to {', '.join(credential.hosts)}")
