@@ -1,0 +1,86 @@
+"""Summarises text of any length: part by part, then the parts' summaries, until one call can take it all."""
+
+from collections.abc import Iterator
+
+from treadle import limits
+from treadle.blocks._asking import ask_text, estimate_tokens
+from treadle.sdk import BlockError, Context, Prompt
+from treadle.sdk.models import DEFAULT_MAX_TOKENS
+
+_LARGEST_PART = 100_000  # Models overlook things in longer prompts, and some charge more for them.
+_WORDING_TOKENS = 150
+_BREAKS = ("\n\n", "\n", ". ", "。", " ")
+
+
+async def summarize_text(
+    ctx: Context,
+    text: str,
+    *,
+    words: int = 150,
+    focus: str = "",
+    model: str | None = None,
+    max_tokens: int | None = None,
+) -> str:
+    """`max_tokens` bounds the final summary; if it is given, a summary cut short is only a warning."""
+    if not text.strip():
+        raise BlockError("There is no text to summarise.", permanent=True)
+    window = await ctx.context_window(model)
+    reply_room = min(DEFAULT_MAX_TOKENS, window // 4)
+    room = min(window - max(reply_room, max_tokens or 0) - estimate_tokens(focus) - _WORDING_TOKENS, _LARGEST_PART)
+    if room < reply_room:
+        raise BlockError(
+            f"The model's context of {window} tokens leaves too little room for the text. "
+            "Lower max_tokens, or shorten focus.",
+            permanent=True,
+        )
+
+    def request(part: str, length: int, tokens: int) -> Prompt:
+        task = f"Summarise the text above in at most {length} words, in its own language. Reply with only the summary."
+        content = f"{part.strip()}\n\n---\n{task}" + (f" Focus on: {focus}" if focus else "")
+        return Prompt([{"role": "user", "content": content}], model=model, max_tokens=tokens)
+
+    calls = 1
+    parts = _split(text, room)
+    while len(parts) > 1:
+        calls += len(parts)
+        if calls > limits.SUMMARY_CALLS:
+            raise _too_long()
+        length = min(max(words, 150), reply_room // 4)
+        summaries = [await ask_text(ctx, request(part, length, reply_room)) for part in parts]
+        shorter = _split("\n\n".join(summaries), room)
+        if len(shorter) >= len(parts):
+            raise BlockError("The model's summaries are no shorter than the text. Choose another model.")
+        parts = shorter
+    return await ask_text(ctx, request(parts[0], words, max_tokens or reply_room), may_be_cut=max_tokens is not None)
+
+
+def _split(text: str, room: int) -> list[str]:
+    parts = []
+    for part in _parts(text.strip(), room):
+        parts.append(part)
+        if len(parts) >= limits.SUMMARY_CALLS:
+            raise _too_long()
+    return parts
+
+
+def _parts(text: str, room: int) -> Iterator[str]:
+    """Each fits in `room` tokens, and ends at the strongest break in its second half."""
+    start = 0
+    while start < len(text):
+        part = text[start : start + room * 3]
+        while (tokens := estimate_tokens(part)) > room:
+            part = part[: len(part) * room // tokens]
+        if start + len(part) < len(text):
+            ends = (at + len(mark) for mark in _BREAKS if (at := part.rfind(mark, len(part) // 2)) >= 0)
+            part = part[: next(ends, len(part))]
+        start += len(part)
+        if part.strip():
+            yield part
+
+
+def _too_long() -> BlockError:
+    return BlockError(
+        f"The text is too long to summarise in {limits.SUMMARY_CALLS} calls. Choose a model with a larger context, "
+        "or split the text and summarise each piece.",
+        permanent=True,
+    )
