@@ -1,0 +1,45 @@
+"""What the blocks that read files and responses share."""
+
+from email.message import Message
+
+from treadle.sdk import BlockError, Response
+
+
+def decode(content: bytes, encoding: str, name: str) -> str:
+    """A file's text without its byte-order mark. `encoding` is the pin of that name."""
+    advice = "Set `encoding` to the one it was saved in, such as windows-1252 or utf-16."
+    try:
+        text = content.decode(encoding)
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise BlockError(f"{name} is not {encoding} text (line {line}). {advice}", permanent=True) from None
+    except (LookupError, ValueError):
+        raise BlockError(f"'{encoding}' is not an encoding. {advice}", permanent=True) from None
+    if "\0" in text:
+        raise BlockError(f"{name} has zero bytes, so it is not {encoding} text. {advice}", permanent=True)
+    return text.removeprefix("\ufeff")
+
+
+def given_one(**pins: object) -> None:
+    """Fail unless exactly one of two alternative pins has a value."""
+    count = sum(value is not None for value in pins.values())
+    if count != 1:
+        names = " or ".join(f"`{name}`" for name in pins)
+        raise BlockError(f"Give {names}{', not both' if count else ''}.", permanent=True)
+
+
+def header(response: Response, name: str) -> Message:
+    """One header, ready to be asked for its parameters."""
+    message = Message()
+    message[name] = response.headers.get(name, "")
+    return message
+
+
+def charset(response: Response) -> str | None:
+    """The encoding that the server declared, if there is such an encoding."""
+    declared = header(response, "content-type").get_content_charset("")
+    try:
+        b"\xff".decode(declared, errors="replace")
+    except (LookupError, ValueError):
+        return None
+    return declared

@@ -1,0 +1,209 @@
+"""Finds the table in CSV text as people and spreadsheets save it: its delimiter, its header and its rows."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from treadle import limits
+from treadle.graph.values import preview
+from treadle.sdk import BlockError
+
+_DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes"}
+_SEP_LINE = re.compile(r'"?sep=([^\r\n])"?[,;\t ]*(?=[\r\n]|\Z)', re.IGNORECASE)
+_QUOTED = re.compile(r'(?<![^,;\t|\r\n]) *"(?:[^"]++|"")*+"')
+_FIGURE = re.compile(r"\W*\d[\d\W]*")
+"""A number, an amount or a date: seldom a column's name."""
+_SAMPLE_ROWS = 100
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+    """Without the empty ones at the end."""
+    after_gap: bool
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: list[dict[str, str]]
+    warnings: list[str]
+
+
+def read_table(text: str, delimiter: str | None, header_row: int | None) -> Table:
+    text = text.removeprefix("\ufeff")
+    if declared := _SEP_LINE.match(text):
+        # The line stays, empty, so that line numbers are those of the file.
+        text, delimiter = text[declared.end() :], delimiter or declared[1]
+    if header_row:
+        # What stands above the header need not be CSV at all.
+        text = "\n" * min(header_row - 1, len(text)) + "".join(islice(_lines(text), header_row - 1, None))
+    sample = _sample(text)
+    delimiter = delimiter or _find_delimiter(sample)
+    rows = _read_rows(text, delimiter, spaced=_is_spaced(sample, delimiter))
+    if header_row and (not rows or rows[0].line != header_row):
+        raise _fault(f"`header_row` is {header_row}, but that line is empty or past the end.")
+    if not rows:
+        return Table([], [])
+    if header_row == 0:
+        return _table(_Row(0, [""] * max(len(row.cells) for row in rows), False), rows)
+    start = 0 if header_row else _find_header(rows[:_SAMPLE_ROWS], sample, delimiter)
+    table = _table(rows[start], rows[start + 1 :])
+    if start:
+        table.warnings.append(
+            f"Line {rows[start].line} was read as the header, and the text above it as a title. "
+            "Set `header_row` to confirm or change that."
+        )
+    return table
+
+
+def _fault(message: str) -> BlockError:
+    return BlockError(message, permanent=True)
+
+
+def _lines(text: str) -> io.StringIO:
+    return io.StringIO(text, newline="")
+
+
+def _sample(text: str) -> list[str]:
+    """The first lines, with quoted values blanked so that what is inside them counts for nothing."""
+    lines = _lines(_QUOTED.sub(lambda match: " q" if match[0][0] == " " else "q", text[: limits.MIB]))
+    return list(islice(filter(str.strip, lines), _SAMPLE_ROWS))
+
+
+def _find_delimiter(sample: list[str]) -> str:
+    """The one that splits the most lines, most evenly, into the most columns."""
+    scores = {}
+    for delimiter in _DELIMITERS:
+        counts = [line.count(delimiter) for line in sample]
+        split = [count for count in counts if count]
+        # In a file of one column, a stray semicolon or pipe is part of a value.
+        if split and (counts[0] or len(split) > max(1, (len(counts) - counts.index(split[0])) // 2)):
+            usual, lines = Counter(split).most_common(1)[0]
+            scores[delimiter] = (len(split), lines, usual)
+    best = [delimiter for delimiter, score in scores.items() if score == max(scores.values())]
+    if len(best) > 1:
+        choices = " or ".join(_DELIMITERS[each] for each in best)
+        raise _fault(f"From line 1 on, the columns could be separated by {choices}. Set `delimiter` to say which.")
+    return best[0] if best else ","
+
+
+def _is_spaced(sample: list[str], delimiter: str) -> bool:
+    """Whether the file was typed with a space after every delimiter, which is then no part of a value."""
+    return any(delimiter in line for line in sample) and not any(
+        re.search(rf"{re.escape(delimiter)}[^\s{re.escape(delimiter)}]", line) for line in sample
+    )
+
+
+def _read_rows(text: str, delimiter: str, *, spaced: bool) -> list[_Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.VALUE_BYTES))
+    reader = csv.reader(_lines(text), delimiter=delimiter, strict=True, skipinitialspace=spaced)
+    rows: list[_Row] = []
+    line, after_gap = 1, False
+    try:
+        for cells in reader:
+            while cells and not cells[-1].strip():
+                cells.pop()
+            if cells:
+                rows.append(_Row(line, cells, after_gap))
+            line, after_gap = reader.line_num + 1, not cells
+    except csv.Error:
+        raise _fault(
+            f"Line {line} has a quote that is never closed, or text after a closing quote. Close it, and double each "
+            f'quote inside a value (""). If the columns are not separated by {preview(delimiter)}, set `delimiter`.'
+        ) from None
+    return rows
+
+
+def _find_header(rows: list[_Row], sample: list[str], delimiter: str) -> int:
+    """The header's index. A wrong 0 is safe where later rows are longer, since those are refused."""
+    width = max(len(row.cells) for row in rows)
+    start = next(index for index, row in enumerate(rows) if _filled(row) > 1 or len(row.cells) == width)
+    # A title may have several cells, if an empty line sets it apart from a wider table.
+    for index, row in enumerate(rows[1:10], 1):
+        is_wider = all(len(above.cells) < len(row.cells) for above in rows[:index])
+        if row.after_gap and is_wider and _heads_figures(row, rows[index + 1 :]):
+            return index
+    if start == 0:
+        if len(rows) > 2 and rows[1].after_gap and _reads_as_title(rows[0], rows[1:]):
+            raise _unsure(rows[0], rows[1])
+        return 0
+    header, below = rows[start], rows[start + 1 :]
+    if header.after_gap and len(header.cells) > 2:
+        return start
+    if not below or not _is_names(header) or any(len(row.cells) == 1 for row in below[:1]):
+        return 0
+    # One column of "Smith, Ada" has the shape of a title above two columns.
+    is_prose = _is_spaced(sample, delimiter)
+    has_title = len(header.cells) > 2 or " " in rows[0].cells[-1].strip()
+    if _heads_figures(header, below) or (has_title and not is_prose):
+        return start
+    raise _unsure(rows[0], header, " If the file has one column, also set `delimiter` to a character that it lacks.")
+
+
+def _filled(row: _Row) -> int:
+    return sum(bool(cell.strip()) for cell in row.cells)
+
+
+def _is_names(row: _Row) -> bool:
+    return not any(_FIGURE.fullmatch(cell) for cell in row.cells)
+
+
+def _heads_figures(header: _Row, below: list[_Row]) -> bool:
+    """Whether the row has only names, and one of them stands over nothing but figures."""
+    columns = ([cell for row in below for cell in row.cells[at : at + 1] if cell] for at in range(len(header.cells)))
+    return _is_names(header) and any(column and all(map(_FIGURE.fullmatch, column)) for column in columns)
+
+
+def _reads_as_title(first: _Row, rest: list[_Row]) -> bool:
+    """For a first row that is as wide as the table, with an empty line under it."""
+    is_phrase = len(first.cells) == 1 and re.search(r":| \d| \S+ \S", first.cells[0].strip()) is not None
+    return is_phrase or _heads_figures(rest[0], rest[1:])
+
+
+def _unsure(first: _Row, second: _Row, advice: str = "") -> BlockError:
+    return _fault(
+        f"Line {first.line} ({preview(first.cells[0])}) could be the header, or a title above a header on line "
+        f"{second.line}. Set `header_row` to {first.line} or {second.line}.{advice}"
+    )
+
+
+def _table(header: _Row, rows: list[_Row]) -> Table:
+    width = len(header.cells)
+    for row in rows:
+        if len(row.cells) > width:
+            raise _fault(
+                f"Line {row.line} has {len(row.cells)} values, but the header on line {header.line} has {width}. "
+                "Put quotes around a value that contains the delimiter, or name the extra column. If the header is on "
+                "another line, set `header_row`; if the columns are separated otherwise, set `delimiter`."
+            )
+    if width * len(rows) > limits.TABLE_CELLS:
+        raise _fault(f"The table has more than {limits.TABLE_CELLS:,} cells, which is the limit.")
+    names, warnings = _column_names(header, {at for row in rows for at, cell in enumerate(row.cells) if cell.strip()})
+    padded = (row.cells + [""] * (width - len(row.cells)) for row in rows)
+    return Table([{name: cells[at] for at, name in names.items()} for cells in padded], warnings)
+
+
+def _column_names(header: _Row, used: set[int]) -> tuple[dict[int, str], list[str]]:
+    """A distinct name for each column that has a name or a value."""
+    typed = [cell.strip() for cell in header.cells]
+    taken, repeats = set(typed), Counter[str]()
+    names: dict[int, str] = {}
+    warnings: list[str] = []
+    for at, written in enumerate(typed):
+        if not written and at not in used:
+            continue
+        name = stem = written or f"column_{at + 1}"
+        repeats[stem] += 1
+        if repeats[stem] > 1 or not written:
+            while name in taken:
+                name = f"{stem}_{max(2, repeats[stem])}"
+                repeats[stem] += name in taken
+            taken.add(name)
+            if written and len(warnings) < 10:
+                warnings.append(f"Line {header.line} names '{written}' again; column {at + 1} was read as '{name}'.")
+        names[at] = name
+    return names, warnings

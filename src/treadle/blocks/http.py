@@ -1,0 +1,143 @@
+"""Calling web services and downloading files."""
+
+import asyncio
+import mimetypes
+import re
+from json import dumps, loads
+from typing import Annotated
+from urllib.parse import unquote, urlsplit
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from treadle import limits
+from treadle.blocks._reading import charset, header
+from treadle.graph.values import as_text, preview
+from treadle.sdk import BlockError, Context, File, Json, Request, Response, block
+from treadle.sdk.files import media_type
+
+Seconds = Annotated[float, Field(gt=0)]
+Headers = dict[str, str | int | float | bool | None]
+
+_JSON = re.compile(r".*[/+]json")
+_TEXT = re.compile(r"text/.*|.*[/+-](xml|yaml|toml|csv|sql|graphql|javascript|ndjson|jsonl|urlencoded)")
+
+
+class Answer(TypedDict):
+    body: Json
+    status: int
+    headers: dict[str, str]
+
+
+@block("http.request", effect="write")
+async def request(
+    ctx: Context,
+    url: str,
+    method: str = "GET",
+    headers: Headers = {},
+    query: dict[str, Json] = {},
+    json: Json = None,
+    form: dict[str, Json] | None = None,
+    text: str | None = None,
+    file: File | None = None,
+    timeout: Seconds = 60,
+    read_only: bool = False,
+) -> Answer:
+    """Send an HTTP request, with the node's credential if it has one. A 4xx or 5xx status is an error.
+
+    GET, HEAD and OPTIONS are reads. Any other method is a write: it carries an `Idempotency-Key` header and is
+    never repeated unasked. Give at most one body: `json`, `form`, `text` or `file`.
+
+    Args:
+        url: An http:// or https:// URL. A private address must be listed in TREADLE_ALLOW_HOSTS.
+        method: GET, POST, PUT, PATCH, DELETE or any other, in any letter case.
+        headers: Headers by name; null leaves one out. They do not follow a redirect to another site.
+        query: Added to the URL's query. A list repeats its name, and null is left out.
+        json: A value to send as JSON.
+        form: Fields to send as a URL-encoded form.
+        text: Text to send as it is, in UTF-8. Set Content-Type in `headers` if it is not plain text.
+        file: A file to send as the whole body.
+        timeout: Seconds for the whole exchange, with its redirects.
+        read_only: The request changes nothing (a search by POST, say), so it is safe to repeat.
+
+    Returns:
+        body: Parsed if the response is JSON, text if it is text, and otherwise a file.
+        status: The status code.
+        headers: The response's headers, with names in lower case.
+    """
+    bodies = {"json": json, "form": form, "text": text, "file": file}
+    if len(given := [f"`{pin}`" for pin, value in bodies.items() if value is not None]) > 1:
+        raise BlockError(f"A request has one body, but this one has {' and '.join(given)}.", permanent=True)
+    content, sent_headers = None, _as_headers(headers)
+    if text is not None:
+        content, sent_headers = text.encode(), {"content-type": "text/plain; charset=utf-8"} | sent_headers
+    elif file is not None:
+        content, sent_headers = await ctx.read_file(file), {"content-type": media_type(file)} | sent_headers
+    method = method.strip().upper()
+    is_read = read_only or method in ("GET", "HEAD", "OPTIONS")
+    response = await ctx.http(
+        Request(method, url, sent_headers, query, json, form, content, timeout), effect="read" if is_read else "write"
+    )
+    body = await _body(ctx, response, is_read=is_read)
+    return {"body": body, "status": response.status, "headers": dict(response.headers)}
+
+
+@block("http.download", output="file")
+async def download(
+    ctx: Context,
+    url: str,
+    name: str | None = None,
+    headers: Headers = {},
+    query: dict[str, Json] = {},
+    timeout: Seconds = 300,
+) -> File:
+    """Download a URL as a file, with the node's credential if it has one.
+
+    Args:
+        url: An http:// or https:// URL.
+        name: The file's name. By default the one that the server gives, or the end of the URL.
+        headers: Headers by name.
+        query: Added to the URL's query.
+        timeout: Seconds for the whole download.
+    """
+    response = await ctx.http(Request("GET", url, _as_headers(headers), query, timeout=timeout))
+    return await ctx.save_file(response.content, name or _file_name(response))
+
+
+def _as_headers(headers: Headers) -> dict[str, str]:
+    return {name.lower(): as_text(value) for name, value in headers.items() if value is not None}
+
+
+async def _body(ctx: Context, response: Response, *, is_read: bool) -> Json:
+    is_json = _JSON.fullmatch(response.media_type)
+    text = response.content.decode(charset(response) or "utf-8", errors="replace").removeprefix("\ufeff")
+    if not is_json:
+        is_text = _TEXT.fullmatch(response.media_type) and "\0" not in text
+        return text if is_text or not text else await ctx.save_file(response.content, _file_name(response))
+    try:
+        return await asyncio.to_thread(_parse_json, text) if text.strip() else None
+    except (ValueError, RecursionError) as error:
+        problem = f"The response from {response.url} is marked as JSON but cannot be read as such ({error})"
+        if is_read:
+            raise BlockError(f"{problem}. It starts: {preview(text, 200)}") from None
+        ctx.warn(f"{problem}. The request succeeded, and `body` is the response as text.")
+        return text
+
+
+def _parse_json(text: str) -> Json:
+    """Only a value that a link can carry: no NaN, no half of a surrogate pair, no endless nesting."""
+    value = loads(text)
+    dumps(value, ensure_ascii=False, allow_nan=False).encode()
+    level = [value]
+    for _ in range(limits.DOCUMENT_DEPTH + 1):
+        containers = [each for each in level if isinstance(each, dict | list)]
+        if not containers:
+            return value
+        level = [member for each in containers for member in (each.values() if isinstance(each, dict) else each)]
+    raise ValueError(f"it is nested more than {limits.DOCUMENT_DEPTH} deep")
+
+
+def _file_name(response: Response) -> str:
+    from_url = unquote(urlsplit(response.url).path.rpartition("/")[2])
+    name = header(response, "content-disposition").get_filename() or from_url or "download"
+    return name if "." in name else name + (mimetypes.guess_extension(response.media_type) or "")
