@@ -14,7 +14,9 @@ from treadle.sdk import BlockError
 
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes"}
 _SEP_LINE = re.compile(r'"?sep=([^\r\n])"?[,;\t ]*(?=[\r\n]|\Z)', re.IGNORECASE)
-_QUOTED = re.compile(r'(?<![^,;\t|\r\n]) *"(?:[^"]++|"")*+"')
+_CODE_FENCE = re.compile(r"(\s*+)```\w*+ *+(?=[\r\n])(.*[\r\n])```\s*+", re.DOTALL)
+_NOTE = re.compile(r"# |.*: \S")
+_QUOTED = re.compile(r'(?<![^,;\t|\r\n])( *+)"(?:[^"]++|"")*+"')
 _FIGURE = re.compile(r"\W*\d[\d\W]*")
 """A number, an amount or a date: seldom a column's name."""
 _SAMPLE_ROWS = 100
@@ -35,6 +37,8 @@ class Table:
 
 def read_table(text: str, delimiter: str | None, header_row: int | None) -> Table:
     text = text.removeprefix("\ufeff")
+    if fenced := _CODE_FENCE.fullmatch(text):  # As models write it.
+        text = fenced[1] + fenced[2]
     if declared := _SEP_LINE.match(text):
         # The line stays, empty, so that line numbers are those of the file.
         text, delimiter = text[declared.end() :], delimiter or declared[1]
@@ -47,7 +51,7 @@ def read_table(text: str, delimiter: str | None, header_row: int | None) -> Tabl
     if header_row and (not rows or rows[0].line != header_row):
         raise _fault(f"`header_row` is {header_row}, but that line is empty or past the end.")
     if not rows:
-        return Table([], [])
+        return Table([], ["The CSV is empty: it has not even a header."])
     if header_row == 0:
         return _table(_Row(0, [""] * max(len(row.cells) for row in rows), False), rows)
     start = 0 if header_row else _find_header(rows[:_SAMPLE_ROWS], sample, delimiter)
@@ -70,7 +74,7 @@ def _lines(text: str) -> io.StringIO:
 
 def _sample(text: str) -> list[str]:
     """The first lines, with quoted values blanked so that what is inside them counts for nothing."""
-    lines = _lines(_QUOTED.sub(lambda match: " q" if match[0][0] == " " else "q", text[: limits.MIB]))
+    lines = _lines(_QUOTED.sub(r'\1""', text[: limits.MIB]))
     return list(islice(filter(str.strip, lines), _SAMPLE_ROWS))
 
 
@@ -93,9 +97,8 @@ def _find_delimiter(sample: list[str]) -> str:
 
 def _is_spaced(sample: list[str], delimiter: str) -> bool:
     """Whether the file was typed with a space after every delimiter, which is then no part of a value."""
-    return any(delimiter in line for line in sample) and not any(
-        re.search(rf"{re.escape(delimiter)}[^\s{re.escape(delimiter)}]", line) for line in sample
-    )
+    text, mark = "".join(sample), re.escape(delimiter)
+    return f"{delimiter} " in text and not re.search(rf'{mark}[^\s"{mark}]', text)
 
 
 def _read_rows(text: str, delimiter: str, *, spaced: bool) -> list[_Row]:
@@ -128,8 +131,8 @@ def _find_header(rows: list[_Row], sample: list[str], delimiter: str) -> int:
         if row.after_gap and is_wider and _heads_figures(row, rows[index + 1 :]):
             return index
     if start == 0:
-        if len(rows) > 2 and rows[1].after_gap and _reads_as_title(rows[0], rows[1:]):
-            raise _unsure(rows[0], rows[1])
+        if rival := _rival_header(rows):
+            raise _unsure(rows[0], rival)
         return 0
     header, below = rows[start], rows[start + 1 :]
     if header.after_gap and len(header.cells) > 2:
@@ -158,10 +161,16 @@ def _heads_figures(header: _Row, below: list[_Row]) -> bool:
     return _is_names(header) and any(column and all(map(_FIGURE.fullmatch, column)) for column in columns)
 
 
-def _reads_as_title(first: _Row, rest: list[_Row]) -> bool:
-    """For a first row that is as wide as the table, with an empty line under it."""
-    is_phrase = len(first.cells) == 1 and re.search(r":| \d| \S+ \S", first.cells[0].strip()) is not None
-    return is_phrase or _heads_figures(rest[0], rest[1:])
+def _rival_header(rows: list[_Row]) -> _Row | None:
+    """A later row that may be the header, though the first has the width of one."""
+    if len(rows) < 3:
+        return None
+    first, second, *below = rows
+    is_alone = len(first.cells) == 1
+    if is_alone and _NOTE.match(first.cells[0]):
+        return next((row for row in rows if not _NOTE.match(row.cells[0])), second)
+    is_phrase = is_alone and " " in first.cells[0].strip()
+    return second if second.after_gap and (is_phrase or _heads_figures(second, below)) else None
 
 
 def _unsure(first: _Row, second: _Row, advice: str = "") -> BlockError:

@@ -74,8 +74,8 @@ def _parse(content: bytes, encoding: str | None, source: str) -> tuple[list[Any]
             sanitize_html=False,
             resolve_relative_uris=False,
         )
-    except (ValueError, OverflowError, LookupError, AssertionError, RecursionError) as error:
-        raise BlockError(f"{source} cannot be read as a feed: {error}.") from None
+    except Exception as error:  # Its lenient parser fails in many ways on broken markup.
+        raise BlockError(f"{source} is too malformed to read as a feed ({error}).") from error
     if not feed.get("version"):
         if re.search(rb"<(!doctype html|html)", plain[:2000], re.IGNORECASE):
             raise BlockError(f"{source} is a web page, not a feed. Use the site's RSS or Atom link, or web.read.")
@@ -95,8 +95,8 @@ def _entry(parsed: Any, base: str) -> Entry:
     entry = dict(parsed)  # Without feedparser's aliases, which warn.
     title = " ".join(_plain_text(entry.get("title_detail")).split())
     summary = _plain_text(entry.get("summary_detail")) or _plain_text(next(iter(entry.get("content", [])), None))
-    summary = summary or _plain_text({"type": "text/html", "value": entry.get("summary", "")})
-    link = entry.get("link", "")
+    summary = summary or _plain_text({"type": "text/html", "value": entry.get("summary") or ""})
+    link = entry.get("link") or ""
     if entry.get("guidislink") and not link.startswith(("http://", "https://")):
         link = ""
     published = _iso(entry.get("published_parsed"))
@@ -119,7 +119,7 @@ def _iso(parts: tuple[int, int, int, int, int, int] | None) -> str | None:
 
 
 def _plain_text(detail: dict[str, str] | None) -> str:
-    if not detail:
+    if not detail or not detail.get("value"):
         return ""
     if "html" not in detail["type"]:
         return " ".join(detail["value"].split())
