@@ -103,14 +103,16 @@ def _parse(text: str) -> Json:
 
 
 def _candidates(text: str) -> list[str]:
-    # A fence runs to the last ``` in the reply, since strings inside it may hold fences of their own.
-    for whole in (text, *_FENCED.findall(text)):
+    bracketed = list(_outermost_brackets(text))
+    # Strings may hold fences of their own. So a fence runs to the last ```, and one inside brackets is only text.
+    fenced = [fence[1] for fence in _FENCED.finditer(text) if not any(fence[0] in each for each in bracketed)]
+    for whole in (text, *fenced):
         try:
             _parse(whole)
         except (ValueError, RecursionError):
             continue
         return [whole]
-    return list(_outermost_brackets(text))
+    return bracketed
 
 
 def _outermost_brackets(text: str) -> Iterator[str]:

@@ -15,27 +15,28 @@ from pydantic_ai.profiles.openai import OpenAIModelProfile
 from treadle.sdk.files import File
 from treadle.sdk.models import Prompt, Reply
 from treadle.services.models.exchange import exchange
-from treadle.services.models.failures import as_block_error
+from treadle.services.models.failures import MISREAD, as_block_error
 from treadle.services.models.providers import ModelName, Provider
 
 os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
 os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
 # An agent keeps its `temperature` when it is run on a model that has none.
 warnings.filterwarnings("ignore", category=UnsupportedSettingWarning)
+warnings.filterwarnings("ignore", message="Sampling parameters", module="pydantic_ai")
 
 _CONNECT_SECONDS = 15
 _SILENCE_SECONDS = 600
 _NO_KEY = "none"  # Given no key at all, an SDK would send the one in its own variable to somebody else's server.
 
 # pydantic-ai takes <think> out of JSON strings too, so it gets tags that never occur. reasoning.py does the job.
-_ANY_MODEL = ModelProfile(thinking_tags=("\0<reasoning>", "\0</reasoning>"))
-_CHAT = OpenAIModelProfile(**_ANY_MODEL, openai_chat_streaming_requires_finish_reason=True)
+_NO_TAGS = ("\0<reasoning>", "\0</reasoning>")
+_ANY_MODEL = ModelProfile(thinking_tags=_NO_TAGS)
+_CHAT = OpenAIModelProfile(thinking_tags=_NO_TAGS, openai_chat_streaming_requires_finish_reason=True)
 _PLAIN_CHAT = _CHAT | OpenAIModelProfile(
     supports_json_schema_output=True,
     json_schema_transformer=None,
     openai_supports_strict_tool_definition=False,
     openai_chat_supports_max_completion_tokens=False,
-    openai_chat_completion_tokens_omit_reasoning=True,
 )
 
 
@@ -60,7 +61,7 @@ class Clients:
     ) -> Reply:
         try:
             return await exchange(await self._model(named, url, key), named, prompt, images, on_text)
-        except (AgentRunError, UserError) as error:
+        except (AgentRunError, UserError, *MISREAD) as error:
             # The cause is dropped because it may quote the key.
             raise as_block_error(error, named, url, key) from None
 
@@ -78,7 +79,7 @@ class Clients:
     def _build(self, named: ModelName, url: str, key: str | None) -> Model:
         if named.provider not in self._pools:
             self._pools[named.provider] = _pool(named.provider)
-        build = _BUILDERS.get(named.provider.name, _plain_chat)
+        build = _BUILDERS[named.provider.name]
         model = build(named.name, base_url=url, api_key=key or _NO_KEY, http_client=self._pools[named.provider])
         _ = model.profile  # Loads the price catalogue.
         return model
@@ -114,13 +115,14 @@ def _openai(name: str, **connection: Any) -> Model:
 
 
 def _plain_chat(name: str, **connection: Any) -> Model:
-    from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
+
+    from treadle.services.models.plain_chat import PlainChatModel
 
     # Nothing is guessed from the model's name: on such a server it can be anything.
     provider = OpenAICompatibleProvider("compatible", profile=lambda _: _PLAIN_CHAT, **connection)
     _ready(provider.client, "chat.completions")
-    return OpenAIChatModel(name, provider=provider)
+    return PlainChatModel(name, provider=provider)
 
 
 def _openrouter(name: str, **connection: Any) -> Model:
@@ -165,4 +167,7 @@ _BUILDERS: dict[str, Callable[..., Model]] = {
     "gemini": _gemini,
     "groq": _groq,
     "openrouter": _openrouter,
+    "ollama": _plain_chat,
+    "compatible": _plain_chat,
+    "local": _plain_chat,
 }

@@ -119,6 +119,8 @@ def _reply(named: ModelName, response: messages.ModelResponse) -> Reply:
         raise BlockError(f"{named} declined to answer ({reason}). Change the prompt or the model.", permanent=True)
     if response.finish_reason == "error" or reason in ("error", "abort", "OTHER"):
         raise BlockError(f"{named} stopped before the end of its reply ({reason}).")
+    if not response.parts and not reason:
+        raise BlockError(f"{named} answered with no reply in it.")
     text = "".join(part.content for part in response.parts if isinstance(part, messages.TextPart))
     return Reply(
         text=without_reasoning(text),

@@ -9,6 +9,9 @@ from treadle.sdk.errors import BlockError, NoReply, Refused
 from treadle.services.http import retry_after
 from treadle.services.models.providers import ModelName
 
+MISREAD = (TypeError, ValueError, AttributeError, LookupError)
+"""What the SDKs raise on JSON that lacks a field they count on."""
+
 _DETAIL_CHARACTERS = 400
 
 
@@ -33,7 +36,7 @@ def as_block_error(error: Exception, model: ModelName, url: str, key: str | None
             return NoReply(f"The reply from {model} broke off or never came: {detail}.")
         case exceptions.UserError():
             return Refused(f"{model} cannot take this request: {detail}.", permanent=True)
-        case exceptions.UnexpectedModelBehavior():
+        case _ if isinstance(error, (exceptions.UnexpectedModelBehavior, *MISREAD)):
             return BlockError(f"{model} sent something that is not a model's reply: {detail}.")
     permanent = isinstance(error, exceptions.ModelRequestRejectedError | exceptions.ModelQuotaExceededError)
     return BlockError(f"{model} failed: {detail}.{_advice(error, model)}", permanent=permanent)
