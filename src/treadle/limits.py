@@ -23,7 +23,8 @@ TEMPLATE_ITEM_SECONDS = 0.0001
 """Added for each item when one expression runs over a list."""
 TEMPLATE_WORKING_CHARACTERS = 200_000_000
 """All that a template makes along the way, kept or not."""
-TEMPLATE_TOKENS = 50_000
+TEMPLATE_SOURCE_CHARACTERS = 1_000_000
+TEMPLATE_TOKENS = 20_000
 LIST_ITEMS = 1_000_000
 """In a list that a template or `list.range` makes."""
 NUMBER_DIGITS = 1000

@@ -66,6 +66,8 @@ def doubling(start, step):
         "{% for _ in range(10000) %}{% set a = big ~ 'b' %}{% endfor %}",
         "{{ (big * 10).strip(big) }}",
         "{{ (big * 10).rfind(big) }}",
+        "{{ (big * 10) | wordwrap(50) }}",
+        "{{ (' ' * 10**6) | wordwrap(50) }}",
     ],
 )
 def test_refuses_before_it_allocates(sandbox, template, monkeypatch):
@@ -127,8 +129,11 @@ def test_endless_recursion_is_an_error():
 
 def test_a_source_too_large_to_compile_is_a_fault(monkeypatch):
     assert "nested too deeply" in templates.expression_fault("(" * 900 + "1" + ")" * 900)
+    assert "limit of 1,000,000 characters" in templates.template_fault("{{ a }}" + "." * 10**6)
+    assert templates.template_fault("." * (10**6 + 1)) is None
     monkeypatch.setattr(limits, "TEMPLATE_TOKENS", 100)
     assert "limit of 100 names and symbols" in templates.template_fault("{{ a }}" * 40)
+    assert "limit of 100 names and symbols" in templates.template_fault("{# #}" * 101)
 
 
 def test_a_namespace_is_never_written_out():

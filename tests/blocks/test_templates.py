@@ -84,6 +84,7 @@ def test_results_have_the_plain_types():
         ("nmae", "no value named 'nmae'. Did you mean 'name'?"),
         ("[zzz]", "no value named 'zzz'. The values are: name, rows"),
         ("name ~ zzz", "no value named 'zzz'"),
+        ("zzz | items", "no value named 'zzz'"),
         ("row[zzz]", "no value named 'zzz'"),
         ("rows.0.cots", "no key 'cots'. Did you mean 'cost'?"),
         ("rows | map(attribute='cots')", "no key 'cots'"),

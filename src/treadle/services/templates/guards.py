@@ -3,6 +3,7 @@
 Each takes the arguments of what it guards. Whatever has no guard is checked afterwards, by `meter.made`.
 """
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,7 @@ from treadle.services.templates import meter
 
 _MOST_STEPS = 2_000_000_000
 """Character comparisons or copies in one call that cannot be interrupted."""
+_LONG_RUN = re.compile(r"\s{50,}|\S{50,}", re.ASCII)
 
 
 def operation(operator: str, left: Any, right: Any) -> None:
@@ -67,8 +69,8 @@ def _wrap(
     lines = 2 * len(text) // max(int(width), 1) + len(text.splitlines())
     meter.check_items(lines)
     meter.check_text(len(text) + lines * len(wrapstring or "\n"))
-    # The rest of a long word is copied once for each line that it fills.
-    _steps(len(text) * max(map(len, text.split(" "))) // max(int(width), 1))
+    # The rest of a long word or gap is copied once for each line that it fills.
+    _steps(sum(len(run[0]) ** 2 for run in _LONG_RUN.finditer(text)) // max(int(width), 1))
 
 
 def _batch(items: Any, linecount: int, fill_with: Any = None) -> None:

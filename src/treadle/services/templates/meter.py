@@ -124,6 +124,8 @@ def _extent(container: Any) -> Extent:
             size += len(member)
         elif isinstance(member, int):
             size += member.bit_length() // 3
+        elif isinstance(member, float):
+            size += _MEMBER_SIZE
         elif isinstance(member, CONTAINERS):
             inner = _extent(member)
             size, depth = size + inner.size, max(depth, inner.depth)

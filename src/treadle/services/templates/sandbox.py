@@ -50,7 +50,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
     def __init__(self, *, filters: Mapping[str, Callable[..., Any]] | None = None, **options: Any) -> None:
         # With no optimizer, and a `finalize` that needs the context, Jinja folds no constants.
-        super().__init__(optimized=False, finalize=_finalize, extensions=[syntax.TokenLimit], **options)
+        super().__init__(optimized=False, finalize=_finalize, **options)
         self.filters = operations.filters(self, dict(filters or {})) | syntax.HOOKS
         self.tests = operations.tests(self)
         self.globals = dict(operations.FUNCTIONS)

@@ -34,7 +34,7 @@ class StandardSandbox(Sandbox):
         super().__init__(
             undefined=_Unknown,
             keep_trailing_newline=True,
-            filters={"float": _float, "int": _int, "round": _round, "sum": _sum, "tojson": _tojson},
+            filters={"float": _float, "int": _int, "items": _items, "round": _round, "sum": _sum, "tojson": _tojson},
         )
         self.globals["null"] = None
 
@@ -106,6 +106,10 @@ def _int(value: Any, default: Any = missing, base: int = 10) -> Any:
     if number is missing:
         raise _not_a_number(value, ", or give a fallback, as in `int(0)`")
     return number
+
+
+def _items(value: Any) -> list[Any]:
+    return list(value.items())  # Jinja's gives nothing for an unknown name.
 
 
 def _round(value: Any, precision: int = 0, method: str = "common") -> Number:

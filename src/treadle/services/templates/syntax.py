@@ -1,16 +1,16 @@
 """Parses a template, and rewrites the parts that Jinja's sandbox has no hook for."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable
 from typing import Any, Literal, TypeAlias
 
 from jinja2 import Environment, TemplateSyntaxError, nodes, pass_eval_context
-from jinja2.ext import Extension
-from jinja2.lexer import Token, TokenStream
 from jinja2.parser import Parser
 from jinja2.visitor import NodeTransformer
 
 from treadle import limits
 from treadle.errors import did_you_mean
+from treadle.sdk.errors import BlockError
 from treadle.services.templates import meter, operations
 
 Kind: TypeAlias = Literal["template", "expression"]
@@ -18,21 +18,11 @@ Kind: TypeAlias = Literal["template", "expression"]
 RESULT = "result"
 """The variable in which an expression leaves its value."""
 _CAPTURED = "_captured_"
-
-
-class TokenLimit(Extension):
-    """Compiling cannot be interrupted, so the size of its input is limited."""
-
-    def filter_stream(self, stream: TokenStream) -> Iterator[Token]:
-        for count, token in enumerate(meter.timed(stream)):
-            if count == limits.TEMPLATE_TOKENS:
-                message = f"it has more than the limit of {count:,} names and symbols. Split it up"
-                raise TemplateSyntaxError(message, token.lineno)
-            yield token
+_TAG = re.compile(r"\{[{%#]")
 
 
 def parse(environment: Environment, source: str, kind: Kind) -> nodes.Template:
-    meter.check_text(len(source))
+    _check_size(environment, source, kind)
     tree = environment.parse(source) if kind == "template" else _parse_expression(environment, source)
     for other in tree.find_all((nodes.Extends, nodes.Include, nodes.Import, nodes.FromImport)):
         raise TemplateSyntaxError("a template cannot load another. Pass its text in as a value", other.lineno)
@@ -44,6 +34,23 @@ def parse(environment: Environment, source: str, kind: Kind) -> nodes.Template:
             hint = did_you_mean(used.name, known.keys() - HOOKS.keys())
             raise TemplateSyntaxError(f"there is no {word} named '{used.name}'.{hint}", used.lineno)
     return _Rewriter().visit(tree).set_environment(environment)  # type: ignore[no-any-return]
+
+
+def _check_size(environment: Environment, source: str, kind: Kind) -> None:
+    """Compiling cannot be interrupted, so its input is limited."""
+    meter.check_text(len(source))
+    if len(source) > limits.TEMPLATE_SOURCE_CHARACTERS and (kind == "expression" or _TAG.search(source)):
+        raise BlockError(
+            f"It is longer than the limit of {limits.TEMPLATE_SOURCE_CHARACTERS:,} characters. "
+            "Pass long text in as a value."
+        )
+    count = 0
+    for _, token, _ in environment.lexer.tokeniter(source, None, state="variable" if kind == "expression" else None):
+        count += token != "whitespace"
+        if count > limits.TEMPLATE_TOKENS:
+            raise BlockError(
+                f"It has more than the limit of {limits.TEMPLATE_TOKENS:,} names and symbols. Split it up."
+            )
 
 
 def _parse_expression(environment: Environment, source: str) -> nodes.Template:
