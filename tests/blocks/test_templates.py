@@ -140,7 +140,7 @@ def test_a_failure_names_its_line():
 def test_faults_are_found_without_values():
     assert templates.template_fault("{{ a.b | upper }} {{ 1 / 0 }}") is None
     assert "on line 2" in templates.template_fault("a\n{% if a %}b{% endfor %}")
-    assert "Did you mean 'upper'?" in templates.template_fault("{% if a %}{{ a | uper }}{% endif %}")
+    assert templates.template_fault("{% if a %}{{ a | uper }}{% endif %}").endswith("Did you mean 'upper'?")
     assert "cannot load another" in templates.template_fault("{% include 'a' %}")
     assert templates.expression_fault("a + 1") is None
     assert "without {{" in templates.expression_fault("{{ a }}")

@@ -238,7 +238,7 @@ def _line(template: Template, error: Exception) -> int:
 
 
 def _failure(opening: str, error: Exception, values: Mapping[str, Json]) -> BlockError:
-    reason = str(error)[:500]
+    reason = str(error.message if isinstance(error, TemplateSyntaxError) else error)[:500]
     if isinstance(error, UnknownName):
         hint = did_you_mean(reason, values) or f" The values are: {', '.join(list(values)[:20]) or 'none'}."
         reason = f"there is no value named '{reason}'.{hint}"
