@@ -97,7 +97,7 @@ def _entry(parsed: Any, base: str) -> Entry:
     summary = _plain_text(entry.get("summary_detail")) or _plain_text(next(iter(entry.get("content", [])), None))
     summary = summary or _plain_text({"type": "text/html", "value": entry.get("summary") or ""})
     link = entry.get("link") or ""
-    if entry.get("guidislink") and not link.startswith(("http://", "https://")):
+    if link == entry.get("id") and not link.startswith(("http://", "https://")):  # An id standing in for it.
         link = ""
     published = _iso(entry.get("published_parsed"))
     identity = "\n".join([link, title, published or "", "" if link and title else summary])

@@ -63,7 +63,7 @@ async def request(
     Returns:
         body: Parsed if the response is JSON, text if it is text, and otherwise a file.
         status: The status code.
-        headers: The response's headers, with names in lower case.
+        headers: The response's headers except cookies, with names in lower case.
     """
     bodies = {"json": json, "form": form, "text": text, "file": file}
     if len(given := [f"`{pin}`" for pin, value in bodies.items() if value is not None]) > 1:
