@@ -11,7 +11,8 @@ from treadle.graph.values import Json, type_in_words, type_of
 Path: TypeAlias = tuple[str | int, ...]
 """A number is a list index (or, in an object, the key that spells it); quoted digits are always a key."""
 
-_BARE = r"[^\s.\[\]\"'{}]+"
+_WORD = r"[^\s.\[\]\"'{}]+"
+_BARE = rf"{_WORD}(?: +{_WORD})*"
 _INDEX = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _SEGMENT = re.compile(rf"""\.({_BARE})|\.?\[(?:("(?:[^"\\]|\\.)*")|'([^']*)'|(-?[0-9]{{1,18}}))\]""")
 
@@ -29,7 +30,7 @@ def parse_path(text: str) -> Path:
         if match is None or len(segments) == limits.DOCUMENT_DEPTH:
             raise PathError(
                 f"'{text[:200]}' is not a path. Write node.pin, then .key or .0 to go further; "
-                'quote a name that has spaces or dots, as in inputs["API Key"].'
+                'quote a name that has dots or brackets, as in inputs["v1.2"].'
             )
         segments.append(_segment(match))
         position = match.end()
@@ -50,7 +51,7 @@ def _segment(match: re.Match[str]) -> str | int:
 
 def format_path(path: Path) -> str:
     def spell(segment: str | int) -> str:
-        if isinstance(segment, int) or (re.fullmatch(_BARE, segment) and not _INDEX.fullmatch(segment)):
+        if isinstance(segment, int) or (re.fullmatch(_WORD, segment) and not _INDEX.fullmatch(segment)):
             return f".{segment}"
         return f"[{json.dumps(segment, ensure_ascii=False)}]"
 

@@ -49,14 +49,19 @@ def block(
         effect: The most that the block does. By default `pure`, or `read` if it takes a `Context`.
         one_of: Inputs of which a node must give at least one.
     """
-    return lambda function: declare(Block(name, function, output, effect, one_of), function)
+    return declare(name, output=output, effect=effect, one_of=one_of)
 
 
-def declare(definition: "Block", function: Function) -> Function:
-    if not _NAME.fullmatch(definition.name):
-        raise BlockDefinitionError(f"'{definition.name}' is not a block name. Write it as group.name, in lower case.")
-    function.__dict__["__treadle_block__"] = definition
-    return function
+def declare(name: str, **options: Any) -> Callable[[Function], Function]:
+    """`block`, with all of Block's options."""
+    if not isinstance(name, str) or not _NAME.fullmatch(name):
+        raise BlockDefinitionError(f'A block needs a name in lower case, as in @block("group.name"), not {name!r}.')
+
+    def mark(function: Function) -> Function:
+        function.__dict__["__treadle_block__"] = Block(name, function, **options)
+        return function
+
+    return mark
 
 
 def block_of(member: object) -> "Block | None":
@@ -73,6 +78,9 @@ class Block:
     effect: Effect | None = None
     one_of: tuple[str, ...] = ()
     outputs_from: str | None = None
+    """An input whose fixed list names further outputs."""
+    other_inputs: str | None = None
+    """A parameter that is no pin itself, but takes the pins of every other name, as a dict."""
 
     @cached_property
     def is_async(self) -> bool:
@@ -99,9 +107,9 @@ class Block:
         """By pin name."""
         found = list(inspect.signature(self.function).parameters.values())[self.takes_context :]
         for parameter in found:
-            if parameter.name not in self._hints:
-                raise BlockDefinitionError(f"Block {self.name}: give the parameter '{parameter.name}' a type.")
-        return {each.name.removesuffix("_"): each for each in found if each.kind is not each.VAR_KEYWORD}
+            if parameter.name not in self._hints or parameter.kind in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL):
+                raise BlockDefinitionError(f"Block {self.name}: '{parameter.name}' must be one parameter with a type.")
+        return {each.name.removesuffix("_"): each for each in found if each.name != self.other_inputs}
 
     @cached_property
     def inputs_adapter(self) -> TypeAdapter[dict[str, Any]]:
@@ -114,7 +122,7 @@ class Block:
     @cached_property
     def single_output(self) -> str | None:
         """The pin that takes the whole result, or None if the result maps pins to values."""
-        if self.output is None and (is_typeddict(self._returns) or self.outputs_from):
+        if self.output is None and (is_typeddict(self._returns) or self.outputs_from or self.other_inputs):
             return None
         return self.output or "result"
 
@@ -138,7 +146,7 @@ class Block:
             inputs=inputs,
             required=frozenset(pin for pin, each in self.parameters.items() if each.default is each.empty),
             outputs=self._outputs(),
-            open_inputs=inspect.getfullargspec(self.function).varkw is not None,
+            open_inputs=self.other_inputs is not None,
             outputs_from=self.outputs_from,
             one_of=self.one_of,
         )

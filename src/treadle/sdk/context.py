@@ -91,6 +91,8 @@ class ScopeResult:
     outputs: Mapping[str, list[Json]]
     error: Mapping[str, str] | None = None
     """`message` and `node`, as on an error pin."""
+    reason: str = ""
+    """The error as a whole sentence."""
     retryable: bool = False
 
 

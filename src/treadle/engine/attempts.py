@@ -1,0 +1,119 @@
+"""Takes a step that needs a task to its end: review, time-out, retries."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from treadle.engine.calls import IDEMPOTENT_SENDS, Calls, TreatedAsDone, rejection
+from treadle.engine.context import RunGraph, StepContext
+from treadle.engine.dataflow import Emissions
+from treadle.engine.invocation import as_block_error, invoke, invoke_stream, to_arguments, to_emissions
+from treadle.engine.plan import NodePlan
+from treadle.engine.waiting import Suspended, backoff
+from treadle.graph.signature import ERROR_PIN
+from treadle.graph.values import Json
+from treadle.sdk.errors import NoReply
+from treadle.sdk.journal import JournalError
+
+
+@dataclass(frozen=True)
+class Failure:
+    message: str
+    retryable: bool = False
+    """Trying again could help, and cannot repeat a write."""
+    forget: tuple[str, ...] = ()
+
+
+class Attempts:
+    def __init__(
+        self,
+        plan: NodePlan,
+        values: dict[str, Json],
+        new_calls: Callable[[], Calls],
+        run_graph: RunGraph,
+        emit: Callable[[int, Emissions], None],
+    ) -> None:
+        self._plan, self._node, self._values = plan, plan.node, values
+        self._new_calls, self._run_graph, self._emit = new_calls, run_graph, emit
+
+    async def run(self) -> Emissions | Failure:
+        """The step's last emissions, or why it failed. Raises Suspended."""
+        cut_off = 0
+        while True:
+            calls = self._new_calls()
+            if last := calls.memory.last_attempt:
+                await calls.sleep_until(last.data["until"])
+            try:
+                return await self._once(calls)
+            except asyncio.CancelledError:
+                self._warn_if_abandoned(calls)
+                raise
+            except JournalError:
+                raise
+            except TreatedAsDone as error:
+                if self._plan.linked_outputs - {ERROR_PIN}:
+                    return Failure(str(error), forget=tuple(calls.to_forget(error)))
+                calls.run.warn(f"Node '{self._node.name}' ended at a write that a person treated as done.")
+                return ()
+            except (Exception, SystemExit) as raised:  # noqa: BLE001 - a block is anyone's code
+                if calls.unanswered_write and (cut_off := cut_off + 1) < self._most_cut_offs():
+                    continue  # The next execution finds an intent with no result, as it would after a crash.
+                if failure := self._give_up_or_schedule(calls, raised):
+                    return failure
+
+    def _most_cut_offs(self) -> float:
+        return IDEMPOTENT_SENDS if self._node.idempotent else float("inf")
+
+    def _give_up_or_schedule(self, calls: Calls, raised: BaseException) -> Failure | None:
+        error, retry = as_block_error(raised), self._node.retry
+        message, forget = calls.run.mask.message(str(error)), calls.to_forget(raised)
+        is_safe = self._node.idempotent or not calls.may_have_written
+        failures = calls.memory.failed_attempts + 1
+        if error.permanent or not is_safe or failures >= retry.attempts:
+            if not is_safe and retry.attempts > 1:
+                message += " It was not retried, since the write may have taken effect and the node is not idempotent."
+            elif failures > 1:
+                message += f" (tried {failures} times)"
+            return Failure(message, is_safe and not error.permanent, tuple(forget))
+        until = time.time() + backoff(failures, retry.delay, error.retry_after)
+        calls.record("attempt", {"error": message, "forget": forget, "until": until})
+        return None
+
+    def _warn_if_abandoned(self, calls: Calls) -> None:
+        is_interrupted = calls.run.stop is not None and calls.run.stop.status is None
+        if calls.unanswered_write and not is_interrupted:
+            calls.run.warn(f"Node '{self._node.name}' was stopped during a write, which may or may not have been sent.")
+
+    async def _once(self, calls: Calls) -> Emissions:
+        block, values = self._plan.block, self._values
+        if self._node.review:
+            decision = await calls.review("node", values, f"May {block.name} run with these values?")
+            if not decision.approved:
+                raise rejection("The step", decision)
+            values = values | decision.value
+        arguments = to_arguments(block, values)
+        calls.anchor()
+        context = StepContext(calls, self._plan, self._run_graph)
+        limit = asyncio.timeout(self._node.timeout)
+        try:
+            async with limit:
+                if not block.is_stream:
+                    return to_emissions(block, await invoke(block, context, arguments))
+                count = 0
+                async for result in invoke_stream(block, context, arguments):
+                    self._emit(count, to_emissions(block, result))
+                    count += 1
+                    calls.anchor()
+                    if calls.run.must_pause():
+                        await calls.run.pause()
+                return ()
+        except TimeoutError:
+            if limit.expired():
+                raise NoReply(f"Timed out after {self._node.timeout:g} seconds.") from None
+            raise
+        except BaseExceptionGroup as group:
+            # A block's own TaskGroup wraps what its calls raise.
+            raise next(
+                (each for each in group.exceptions if isinstance(each, Suspended)), group.exceptions[0]
+            ) from None

@@ -1,0 +1,256 @@
+"""One execution of a step against its recorded calls. This is where "nothing is repeated unasked" is kept."""
+
+import asyncio
+import hashlib
+import json
+import secrets
+import time
+import uuid
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TypeAlias
+
+from treadle.engine.invocation import as_block_error
+from treadle.engine.memory import RecordedCall, StepMemory
+from treadle.engine.run_state import RunState
+from treadle.engine.waiting import Suspended, backoff
+from treadle.graph.model import Node
+from treadle.graph.values import Json
+from treadle.sdk.context import Decision
+from treadle.sdk.errors import BlockError, NoReply, Refused
+from treadle.sdk.journal import JournalError, Kind, Record, ReviewKind
+
+Perform: TypeAlias = Callable[[str], Awaitable[Json]]
+
+IDEMPOTENT_SENDS = 3
+"""How often an idempotent write goes unanswered before it counts as failed."""
+_RESEND_DELAY = 0.25
+_ERRORS = {each.__name__: each for each in (Refused, NoReply, BlockError)}
+_CHOICES = "Approve to send it again, or reject to treat it as done, giving its result if you know it."
+_UNKNOWN = f"This write may or may not have been sent: no answer to it was recorded. {_CHOICES}"
+_CHANGED = f"This step has made a write here before, with a different request. {_CHOICES}"
+
+
+class TreatedAsDone(BlockError):
+    """A person said that a write took place, but gave no result for it."""
+
+
+class Calls:
+    def __init__(self, run: RunState, scope: str, node: Node, firing: int, memory: StepMemory) -> None:
+        self.run, self.scope, self.node, self.firing, self.memory = run, scope, node, firing, memory
+        self.unanswered_write = False
+        """A write was cut off after its intent."""
+        self.may_have_written = False
+        """A write failed in a way that does not rule out its effect."""
+        self._counts: Counter[str] = Counter()
+        self._recent: list[str] = []
+        self._failed: list[tuple[str, BlockError]] = []
+
+    def record(self, kind: Kind, data: dict[str, Json], values: Sequence[bytes] = (), cost: int = 0) -> Record:
+        record = Record(kind, self.scope, self.node.name, self.firing, data, values, cost)
+        self.run.append(record)
+        self.memory.apply(record)
+        return record
+
+    def anchor(self) -> None:
+        """Something outside the step now rests on the calls so far, so a retry must see the same results."""
+        self._recent.clear()
+
+    def to_forget(self, error: BaseException) -> list[str]:
+        """What a retry makes again: the calls that failed or, if the block rejected what it read, those reads."""
+        failures = [each for _, each in self._failed]
+        cause: BaseException | None = error
+        while cause is not None and cause not in failures:
+            cause = cause.__cause__ or cause.__context__
+        blames_a_call = cause is not None or isinstance(error, NoReply)
+        return [name for name, _ in self._failed] if blames_a_call else list(self._recent)
+
+    async def read(self, name: str, request: Json, perform: Perform, *, durable: bool = True) -> Json:
+        """A read that is not `durable` is free to repeat, so nothing waits for the disk."""
+        encoded, digest = self._describe(request)
+        # The digest is in the name, so that parallel reads find their results in whatever order they start.
+        call = self._number(f"{name}:{digest[:12]}")
+        self._recent.append(call)
+        if (known := self.memory.calls.get(call)) and known.outcome and known.digest == digest:
+            return self._outcome(known.outcome)
+        if self.run.must_pause():
+            await self.run.pause()
+        data = {"call": call, "digest": digest, "effect": "read"}
+        try:
+            result, _ = self.run.encode(await perform(self._idempotency_key(call, digest)), "The result")
+            outcome = self.record("result", data, [encoded, result])
+        except JournalError:
+            raise
+        except Exception as error:  # noqa: BLE001 - `perform` is anyone's code
+            outcome = self._record_error(data, encoded, as_block_error(error))
+        if durable:
+            await self.run.journal.flush()
+        return self._outcome(outcome)
+
+    async def write(
+        self, name: str, request: Json, perform: Perform, given: Callable[[Json], Json] = lambda value: value
+    ) -> Json:
+        """`given` turns the result that a person gives for an unknown outcome into what `perform` would return."""
+        encoded, digest = self._describe(request)
+        call = self._number(name)
+        data = {"call": call, "digest": digest, "effect": "write"}
+        unanswered = 0
+        while True:
+            known = self.memory.calls.get(call)
+            if known and known.outcome and known.digest == digest:
+                result = self._outcome(known.outcome)
+                self.anchor()
+                return result
+            if known is None:
+                self._ask_leave(call, digest, request)
+            elif known.digest != digest or not self.node.idempotent:
+                review = f"{call}/again#{known.sends}"
+                question = _UNKNOWN if known.digest == digest else _CHANGED
+                if not self.ask(review, "unknown_outcome", request, question).approved:
+                    self.anchor()
+                    return self._result_as_done(review, known, given)
+            if (silence := await self._send(data, encoded, perform)) and self.node.idempotent:
+                unanswered += 1
+                if unanswered == IDEMPOTENT_SENDS:
+                    self._record_error(data, encoded, silence)
+                else:
+                    await asyncio.sleep(backoff(unanswered, _RESEND_DELAY, None))
+
+    def _ask_leave(self, call: str, digest: str, request: Json) -> None:
+        if self.run.options.review_writes and not self.node.review:
+            review = f"{call}/leave:{digest[:12]}"
+            if not (decision := self.ask(review, "write", request, "May this be sent?")).approved:
+                raise self.blame(review, rejection("The write", decision))
+
+    def _result_as_done(self, review: str, known: RecordedCall, given: Callable[[Json], Json]) -> Json:
+        if values := self.run.answers[self.memory.reviews[review].data["id"]].values:
+            return given(self.run.mask.decode(values[0]))
+        if known.outcome:
+            return self._outcome(known.outcome)
+        message = "The write was treated as done with no result, but other nodes need one. `retry` asks again."
+        raise self.blame(review, TreatedAsDone(message, permanent=True))
+
+    async def _send(self, data: dict[str, Json], request: bytes, perform: Perform) -> BlockError | None:
+        """Commit the intent, send, and commit the outcome. If the outcome is unknown, return why instead."""
+        if self.run.must_pause():
+            await self.run.pause()
+        self.record("intent", data, [request])
+        self.run.writes_in_flight += 1
+        try:
+            await self._commit_intent()
+            if self.run.stop and self.run.stop.status:
+                raise Refused("The run was stopped before this was sent.")
+            result = await perform(self._idempotency_key(data["call"], data["digest"]))
+        except JournalError:
+            raise
+        except asyncio.CancelledError:
+            self.unanswered_write = True
+            raise
+        except Exception as error:  # noqa: BLE001 - `perform` is anyone's code
+            if isinstance(error, NoReply) or not isinstance(error, BlockError):
+                return NoReply(str(as_block_error(error)))
+            self._record_error(data, request, error)
+        else:
+            try:
+                self.record("result", data, [request, self.run.encode(result, "Its result")[0]])
+            except BlockError as error:
+                self.record("result", {**data, "fault": f"The write was made. {error}"}, [request])
+        finally:
+            self.run.writes_in_flight -= 1
+            if self.run.stop:
+                self.run.changed.set()
+        await self.run.journal.flush()
+        return None
+
+    async def _commit_intent(self) -> None:
+        await self.run.journal.flush()
+        # That commit looked in the inbox, so a cancel that came before it is always seen.
+        if self.run.journal.has_mail:
+            await self.run.read_inbox()
+
+    async def change_state(self, change: dict[str, Json]) -> None:
+        """The store applies the change in the transaction that journals it, so it happens exactly once."""
+        encoded, digest = self._describe(change)
+        call = self._number(f"state:{digest[:12]}")
+        if call not in self.memory.calls:
+            if self.run.must_pause():
+                await self.run.pause()
+            self.record("state", {"call": call, "digest": digest}, [encoded])
+            await self.run.journal.flush()
+        self.anchor()
+
+    async def review(self, kind: ReviewKind, value: Json, message: str, deadline: float | None = None) -> Decision:
+        call = self._number(f"review:{self._describe(value)[1][:12]}")
+        decision = self.ask(call, kind, value, message, deadline)
+        # A retry asks again if nobody answered, or if the answer kept the step from running.
+        self._recent = [call] if kind == "node" or decision.expired else []
+        return decision
+
+    def ask(self, call: str, kind: ReviewKind, value: Json, message: str, deadline: float | None = None) -> Decision:
+        """Raises Suspended until the review is answered."""
+        question = self.memory.reviews.get(call) or self.record(
+            "review",
+            {
+                "call": call,
+                "id": f"rev_{secrets.token_hex(6)}",
+                "kind": kind,
+                "message": self.run.mask.message(message),
+                "deadline": None if deadline is None else time.time() + deadline,
+            },
+            [self.run.encode(value, "The value under review")[0]],
+        )
+        if (answer := self.run.answers.get(question.data["id"])) is None:
+            raise self._suspend(Suspended(frozenset([question.data["id"]]), deadline=question.data["deadline"]))
+        value = self.run.mask.decode(answer.values[0]) if answer.values else value
+        return Decision(answer.data["approved"], value, answer.data["note"], answer.data["expired"])
+
+    async def sleep_until(self, moment: float) -> None:
+        if moment - time.time() > self.run.options.longest_sleep:
+            raise self._suspend(Suspended(until=moment))
+        await asyncio.sleep(moment - time.time())
+
+    def blame(self, call: str, error: BlockError) -> BlockError:
+        self._failed.append((call, error))
+        return error
+
+    def _suspend(self, wait: Suspended) -> Suspended:
+        self.run.set_alarm(wait)
+        return wait
+
+    def _number(self, name: str) -> str:
+        self._counts[name] += 1
+        return f"{name}#{self._counts[name]}"
+
+    def _describe(self, request: Json) -> tuple[bytes, str]:
+        encoded, _ = self.run.encode(request, "The request")
+        return encoded, hashlib.sha256(json.dumps(json.loads(encoded), sort_keys=True).encode()).hexdigest()
+
+    def _idempotency_key(self, call: str, digest: str) -> str:
+        parts = json.dumps([self.run.options.salt, self.scope, self.node.name, self.firing, call, digest])
+        return str(uuid.UUID(bytes=hashlib.sha256(parts.encode()).digest()[:16], version=4))
+
+    def _record_error(self, data: dict[str, Json], request: bytes, error: BlockError) -> Record:
+        details = {
+            "type": next(name for name, each in _ERRORS.items() if isinstance(error, each)),
+            "message": self.run.mask.message(str(error)),
+            "permanent": error.permanent,
+            "retry_after": error.retry_after,
+        }
+        return self.record("error", data | details, [request])
+
+    def _outcome(self, outcome: Record) -> Json:
+        """Live or recovered, a block sees a call's outcome only as the journal has it."""
+        data = outcome.data
+        if "fault" in data:
+            self.anchor()
+            raise BlockError(data["fault"], permanent=True)
+        if outcome.kind == "result":
+            return self.run.mask.decode(outcome.values[1])
+        error = _ERRORS[data["type"]](data["message"], permanent=data["permanent"], retry_after=data["retry_after"])
+        if data["effect"] == "write" and not isinstance(error, Refused):
+            self.may_have_written = True
+        raise self.blame(data["call"], error)
+
+
+def rejection(subject: str, decision: Decision) -> Refused:
+    return Refused(f"{subject} was rejected{f': {decision.note}' if decision.note else '.'}", permanent=True)

@@ -1,0 +1,111 @@
+"""The Context that a step's block is given."""
+
+import asyncio
+import random
+import time
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Literal
+
+from treadle.engine import http_calls, model_calls
+from treadle.engine.calls import Calls, Perform
+from treadle.engine.plan import NodePlan
+from treadle.graph.values import Json
+from treadle.sdk.context import Decision, ScopeResult
+from treadle.sdk.credentials import Credential
+from treadle.sdk.files import File
+from treadle.sdk.http import Request, Response
+from treadle.sdk.models import Prompt, Reply
+
+RunGraph = Callable[[Iterable[Mapping[str, Json]], int], Awaitable[list[ScopeResult]]]
+
+
+class StepContext:
+    """Implements `sdk.GraphContext`, where each method is described."""
+
+    def __init__(self, calls: Calls, plan: NodePlan, run_graph: RunGraph) -> None:
+        self._calls, self._plan, self._run_graph = calls, plan, run_graph
+        self._services = calls.run.services
+
+    @property
+    def credential(self) -> Credential | None:
+        return self._services.credentials.get(self._plan.node.credential or "")
+
+    async def call(self, name: str, request: Json, perform: Perform, *, effect: Literal["read", "write"]) -> Json:
+        # Anything but a plain "read" gets the careful treatment.
+        return await (self._calls.read if effect == "read" else self._calls.write)(name, request, perform)
+
+    async def http(self, request: Request, *, effect: Literal["read", "write"] | None = None) -> Response:
+        return await http_calls.send(self._calls, request, self.credential, effect)
+
+    async def ask(self, prompt: Prompt) -> Reply:
+        return await model_calls.ask(self._calls, prompt, self.credential.secret if self.credential else None)
+
+    async def context_window(self, model: str | None = None) -> int:
+        name = model_calls.choose_model(self._calls.run, model)
+        models = self._services.models
+        return int(await self._calls.read("window", name, lambda _: models.context_window(name), durable=False))
+
+    # A file never changes and is named by its content, so neither of these needs a record.
+    async def read_file(self, file: File) -> bytes:
+        return await asyncio.to_thread(self._services.files.read, file)
+
+    async def save_file(self, content: bytes, name: str) -> File:
+        return await asyncio.to_thread(self._services.files.save, content, name)
+
+    async def get_state(self, key: str) -> Json:
+        stored_key = self._as_stored(key)
+        get = self._services.state.get
+        return await self._calls.read("state", key, lambda _: asyncio.to_thread(get, stored_key), durable=False)
+
+    async def set_state(self, key: str, value: Json) -> None:
+        await self._calls.change_state({"set": key, "value": value})
+
+    async def append_state(self, key: str, items: Sequence[Json], *, keep: int) -> None:
+        await self._calls.change_state({"append": key, "items": list(items), "keep": keep})
+
+    async def claim_unseen(self, collection: str, keys: Sequence[str]) -> list[str]:
+        async def find(_: str) -> list[str]:
+            stored = {key: self._as_stored(key) for key in keys}
+            seen = await asyncio.to_thread(self._services.state.seen, self._as_stored(collection), [*stored.values()])
+            # Steps that look at the same time must not both find a key new.
+            claimed = self._calls.run.claimed.setdefault(collection, set())
+            unseen = [key for key in stored if stored[key] not in seen and key not in claimed]
+            claimed.update(unseen)
+            return unseen
+
+        unseen: list[str] = await self._calls.read("unseen", [collection, list(keys)], find, durable=False)
+        if unseen:
+            await self._calls.change_state({"claim": collection, "keys": unseen})
+        return unseen
+
+    async def now(self) -> datetime:
+        return datetime.fromtimestamp(await self._sample("now", None, time.time), UTC)
+
+    async def random(self) -> float:
+        return await self._sample("random", None, random.random)
+
+    async def sleep(self, seconds: float) -> None:
+        await self._calls.sleep_until(await self._sample("sleep", seconds, lambda: time.time() + seconds))
+
+    async def review(self, value: Json, *, message: str = "", deadline: float | None = None) -> Decision:
+        return await self._calls.review("value", value, message, deadline)
+
+    def warn(self, message: str) -> None:
+        self._calls.run.warn(f"Node '{self._plan.node.name}': {message}")
+
+    def is_linked(self, output: str) -> bool:
+        return output in self._plan.linked_outputs
+
+    async def run_graph(self, each: Iterable[Mapping[str, Json]], *, concurrency: int = 1) -> list[ScopeResult]:
+        self._calls.anchor()
+        return await self._run_graph(each, concurrency)
+
+    async def _sample(self, name: str, request: Json, source: Callable[[], float]) -> float:
+        async def perform(_: str) -> float:
+            return source()
+
+        return float(await self._calls.read(name, request, perform, durable=False))
+
+    def _as_stored(self, text: str) -> str:
+        return self._calls.run.mask.hide(text)

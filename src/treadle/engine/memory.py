@@ -1,0 +1,55 @@
+"""What the journal says of one open step. The same fold serves a live run and a recovered one."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from treadle.sdk.journal import Record
+
+
+@dataclass
+class RecordedCall:
+    digest: str
+    sends: int = 0
+    """How many intents were committed."""
+    outcome: Record | None = None
+
+
+@dataclass
+class StepMemory:
+    calls: dict[str, RecordedCall] = field(default_factory=dict)
+    reviews: dict[str, Record] = field(default_factory=dict)
+    failed_attempts: int = 0
+    last_attempt: Record | None = None
+    failure: Record | None = None
+    """Unhandled, so the step stays open."""
+    usage: Counter[str] = field(default_factory=Counter)
+    children: dict[int, Any] = field(default_factory=dict)
+    """Each child scope's result or, while it is open, the scope."""
+
+    def apply(self, record: Record) -> None:
+        data = record.data
+        match record.kind:
+            case "intent":
+                sends = self.calls[data["call"]].sends if data["call"] in self.calls else 0
+                self.calls[data["call"]] = RecordedCall(data["digest"], sends + 1)
+            case "result" | "error" | "state":
+                self.calls.setdefault(data["call"], RecordedCall(data["digest"])).outcome = record
+            case "review":
+                self.reviews[data["call"]] = record
+            case "reserve" | "settle":
+                self.usage.update(cost=record.cost, **data.get("tokens", {}))
+            case "attempt":
+                self.failed_attempts += 1
+                self.last_attempt = record
+                self._forget(data["forget"])
+            case "failure":
+                self.failed_attempts = 0
+                self.failure = record
+                self._forget(data["forget"])
+
+    def _forget(self, names: list[str]) -> None:
+        for name in names:
+            self.calls.pop(name, None)
+            for review in [each for each in self.reviews if each == name or each.startswith(f"{name}/")]:
+                del self.reviews[review]

@@ -1,0 +1,48 @@
+"""An agent made ready to run: each graph wired, each node joined to its block. Shared by all runs of the agent."""
+
+from collections.abc import Mapping
+
+from treadle.engine.dialect import Dialect
+from treadle.engine.wiring import Wired, Wiring
+from treadle.graph.model import FINISHED, Agent, Graph
+from treadle.graph.signature import ERROR_PIN
+from treadle.graph.values import Schema
+from treadle.sdk.block import Block
+
+
+class NodePlan:
+    def __init__(self, wired: Wired, block: Block, child: "Plan | None") -> None:
+        self.node = wired.node
+        self.block = block
+        self.child = child
+        self.linked_outputs = frozenset(wired.routes) - {FINISHED}
+        self.handles_errors = ERROR_PIN in wired.routes
+        # Only our own pure blocks are known to be quick, so only they run on the event loop with no task.
+        self.is_inline = block.is_builtin and not (block.is_async or block.is_stream or self.node.review)
+
+
+class Plan:
+    def __init__(self, graph: Graph, dialect: Dialect, inputs: Mapping[str, Schema] | None) -> None:
+        self.wiring = Wiring(graph)
+        self.dialect = dialect
+        self.inputs = inputs
+        """None for a loop's body, whose inputs are not declared."""
+        self.nodes: dict[Wired, NodePlan] = {}
+
+
+def make_plan(agent: Agent, blocks: Mapping[str, Block], dialects: Mapping[str | None, Dialect]) -> Plan:
+    """The agent must be valid."""
+    plans: dict[Graph, Plan] = {}
+
+    def plan_of(owner: Agent, graph: Graph) -> Plan:
+        if graph not in plans:
+            plan = plans[graph] = Plan(graph, dialects[owner.dialect], owner.inputs if graph is owner.graph else None)
+            for wired in plan.wiring.nodes.values():
+                node = wired.node
+                nested = owner.find(node.agent) if node.agent else None
+                inner = nested.graph if nested else node.body
+                child = plan_of(nested or owner, inner) if inner else None
+                plan.nodes[wired] = NodePlan(wired, blocks[node.block], child)
+        return plans[graph]
+
+    return plan_of(agent, agent.graph)

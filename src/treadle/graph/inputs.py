@@ -1,0 +1,28 @@
+"""Checks what a caller gives against an agent's `inputs`."""
+
+from collections.abc import Callable, Mapping
+
+from treadle.errors import InputError, did_you_mean
+from treadle.graph.convert import convert, mismatch
+from treadle.graph.schemas import describe
+from treadle.graph.values import Json, Schema
+
+
+def complete_inputs(
+    declared: Mapping[str, Schema], given: Mapping[str, Json], converter: Callable[[Json, Schema], Json] = convert
+) -> dict[str, Json]:
+    """A value for every input, converted and with defaults filled in. Raises InputError with every fault."""
+    faults = [f"There is no input '{name}'.{did_you_mean(name, declared)}" for name in given if name not in declared]
+    values = {}
+    for name, schema in declared.items():
+        if name not in given or (given[name] is None and schema.get("default", ...) is None):
+            if "default" not in schema:
+                faults.append(f"Input '{name}' is required. It takes {describe(schema)}.")
+            values[name] = schema.get("default")
+            continue
+        values[name] = converter(given[name], schema)
+        if fault := mismatch(values[name], schema):
+            faults.append(f"Input '{name}' {'does not fit its schema.' if schema.get('secret') else fault}")
+    if faults:
+        raise InputError("\n".join(faults))
+    return values

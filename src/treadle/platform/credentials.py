@@ -1,0 +1,85 @@
+"""Binds a slot to a credential: `TREADLE_CREDENTIAL_<SLOT>` if it is set, or else the stored one of that name."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import from_json
+
+from treadle.errors import InputError, NotFound, did_you_mean
+from treadle.graph.parse import SLOT_NAME
+from treadle.graph.values import Json
+from treadle.platform.home import Home
+from treadle.sdk.credentials import Credential
+from treadle.services.guard import HostPattern
+from treadle.store import credentials as stored
+from treadle.store.credentials import CredentialInfo
+
+
+class Credentials:
+    def __init__(self, home: Home, owner: str) -> None:
+        self._home, self._owner = home, owner
+
+    def add(self, name: str, credential: Credential) -> None:
+        """Replaces any of the same name."""
+        if not SLOT_NAME.fullmatch(name):
+            raise InputError("A credential's name starts with a letter, and holds letters, digits, _ and -.")
+        _check(credential)
+        with self._home.database.write() as connection:
+            stored.save_credential(connection, self._home.vault, self._owner, name, credential)
+
+    def list(self) -> list[CredentialInfo]:
+        with self._home.database.read() as connection:
+            return stored.list_credentials(connection, self._owner)
+
+    def remove(self, name: str) -> None:
+        with self._home.database.write() as connection:
+            removed = stored.delete_credential(connection, self._owner, name)
+        if not removed:
+            raise NotFound(f"There is no credential '{name}'.{did_you_mean(name, (each.name for each in self.list()))}")
+
+    def bind(self, slots: Iterable[str]) -> dict[str, Credential]:
+        """Slots that have no credential are left out."""
+        bound = {slot: self._from_environment(slot) or self._from_store(slot) for slot in slots}
+        return {slot: credential for slot, credential in bound.items() if credential}
+
+    def _from_store(self, slot: str) -> Credential | None:
+        with self._home.database.read() as connection:
+            return stored.load_credential(connection, self._home.vault, self._owner, slot)
+
+    def _from_environment(self, slot: str) -> Credential | None:
+        variable = variable_for(slot)
+        if not (text := os.environ.get(variable, "").strip()):
+            return None
+        try:
+            fields = from_json(text) if text.startswith("{") else {"secret": text}
+            kind = "password" if "user" in fields else "header" if "header" in fields else "api_key"
+            return _check(TypeAdapter(Credential).validate_python({"kind": kind, **fields}))
+        except (ValueError, ValidationError):
+            raise InputError(
+                f'{variable} must be an API key, or JSON such as {{"user": "…", "secret": "…"}} or '
+                '{"header": "X-Key", "secret": "…", "hosts": ["api.example.com"]}.'
+            ) from None
+
+
+def variable_for(slot: str) -> str:
+    return f"TREADLE_CREDENTIAL_{slot.upper().replace('-', '_')}"
+
+
+def secrets_of(bound: Mapping[str, Credential]) -> dict[str, Json]:
+    """What must be masked. A server may echo a header's token without its scheme."""
+    return {
+        slot: {"secret": each.secret, "token": each.token.split()[-1] if each.kind != "api_key" else None}
+        for slot, each in bound.items()
+    }
+
+
+def _check(credential: Credential) -> Credential:
+    if not credential.secret.strip() or re.search(r"[\x00-\x1f]", credential.secret):
+        raise InputError("The secret must be one line of text, and not empty.")
+    if credential.kind == "header" and not credential.hosts:
+        raise InputError("A header credential must name the hosts that it may be sent to.")
+    for host in credential.hosts:
+        HostPattern.parse(host)
+    return credential

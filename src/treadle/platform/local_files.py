@@ -1,0 +1,60 @@
+"""Between paths on this machine and file handles. Only for callers who own the machine: the CLI and Python."""
+
+import itertools
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from treadle import limits
+from treadle.errors import InputError
+from treadle.graph.schemas import alternatives, as_schema, is_file_schema, member_schema
+from treadle.graph.values import Json, Schema
+from treadle.platform.agent_files import read_limited
+from treadle.sdk.errors import BlockError
+from treadle.sdk.files import file_name, is_file
+from treadle.sdk.services import Files
+
+
+def store_file_inputs(declared: Mapping[str, Schema], given: Mapping[str, Json], files: Files) -> dict[str, Json]:
+    """The inputs, with a handle in place of each path that is given for a file."""
+    return {name: _store(value, declared.get(name, {}), files) for name, value in given.items()}
+
+
+def _store(value: Json, schema: Schema, files: Files) -> Json:
+    by_type = {each.get("type"): each for each in alternatives(schema)}
+    if isinstance(value, list) and (items := as_schema(by_type.get("array", {}).get("items"))):
+        return [_store(item, items, files) for item in value]
+    if isinstance(value, dict) and "object" in by_type:
+        return {key: _store(member, member_schema(by_type["object"], key), files) for key, member in value.items()}
+    if not is_file_schema(schema) or not isinstance(value, str | os.PathLike) or is_file(value):
+        return value
+    path = Path(value).expanduser()
+    try:
+        return files.save(read_limited(path, limits.FILE_BYTES), path.name)
+    except BlockError as error:
+        raise InputError(str(error)) from None
+
+
+def save_file_outputs(outputs: Mapping[str, list[Json]], files: Files, folder: Path) -> list[Path]:
+    """Save each file among the outputs under its own name, never over a file with other content."""
+    saved = []
+    for file in dict.fromkeys(_handles(outputs)):
+        content, name = files.read(file), Path(file_name(file))
+        numbered = (f"{name.stem}-{number}{name.suffix}" for number in itertools.count(2))
+        paths = (folder / each for each in itertools.chain([name.name], numbered))
+        path = next(each for each in paths if not os.path.lexists(each) or _holds(each, content))
+        path.write_bytes(content)
+        saved.append(path)
+    return saved
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
+
+
+def _handles(value: Json) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _handles(member)
+    elif is_file(value):
+        yield value

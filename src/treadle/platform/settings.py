@@ -1,0 +1,29 @@
+"""Settings, from the environment. docs/settings.md describes each."""
+
+from pathlib import Path
+
+from pydantic import Field, PositiveInt, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from treadle import limits
+from treadle.errors import InputError
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="TREADLE_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Path("~/.treadle")
+    database_url: str | None = Field(default=None, repr=False)
+    secret_key: str | None = Field(default=None, repr=False)
+    allow_hosts: str = ""
+    blocks: Path | None = None
+    max_scope_steps: PositiveInt = limits.SCOPE_STEPS
+    max_run_steps: PositiveInt = limits.RUN_STEPS
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = (f"TREADLE_{str(each['loc'][0]).upper()}: {each['msg']}." for each in error.errors())
+        raise InputError("\n".join(faults)) from None

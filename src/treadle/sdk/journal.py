@@ -1,0 +1,62 @@
+"""The journal as the engine and the store both see it. docs/architecture.md describes each kind of record."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol, TypeAlias
+
+from treadle.errors import TreadleError
+from treadle.graph.values import Json
+
+Status: TypeAlias = Literal["queued", "running", "waiting", "succeeded", "failed", "cancelled"]
+ReviewKind: TypeAlias = Literal["value", "node", "write", "unknown_outcome"]
+Kind: TypeAlias = Literal[
+    "start", "status", "retry", "cancel", "answer", "warning",  # of the run
+    "summary",  # of a scope
+    "step", "emit", "failure", "attempt",  # of a step
+    "intent", "result", "error", "review", "state", "reserve", "settle",  # of a call
+]  # fmt: skip
+
+
+@dataclass(slots=True)
+class Record:
+    kind: Kind
+    scope: str = ""
+    node: str | None = None
+    firing: int | None = None
+    data: dict[str, Json] = field(default_factory=dict)
+    values: Sequence[bytes] = ()
+    """Users' values, each as one line of JSON with secrets masked."""
+    cost: int = 0
+    """The change in what the run has spent or reserved, in billionths of a dollar."""
+    seq: int = 0
+    at: float = 0
+    """`seq` and `at` are set by the journal."""
+
+
+class JournalError(TreadleError):
+    """The journal cannot be written, so the run stops where it is. It can be resumed."""
+
+
+class Journal(Protocol):
+    """One run's journal, held by its owner."""
+
+    has_mail: bool
+    """The inbox held something at the last commit or look."""
+    fault: JournalError | None
+    on_change: Callable[[], None]
+    """Called on the event loop when `has_mail` or `fault` is set."""
+
+    def append(self, record: Record) -> None:
+        """Queue a record. It will be committed soon, in order."""
+
+    async def flush(self) -> None:
+        """Wait until all that was appended is committed."""
+
+    async def make_room(self) -> None:
+        """Wait while too much is queued."""
+
+    async def read_inbox(self) -> list[Record]:
+        """Answers and cancels, as records to append. Reviews that are past their deadline are answered first."""
+
+    async def end(self, status: Record) -> bool:
+        """Commit the segment's last record and give up the run, unless the inbox holds something."""

@@ -1,0 +1,103 @@
+"""One transaction for whatever many runs have gathered: their records, and the tables that follow from them."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, select, update
+
+from treadle.sdk.journal import JournalError, Record
+from treadle.store.records import insert_records
+from treadle.store.state import AgentState
+from treadle.store.tables import inbox, reviews, runs
+
+_TOTALS = ("status", "holder", "updated_at", "last_seq", "status_seq", "cost", "steps", "size", "usage")
+_LOCK_RUNS = (
+    select(runs.c.id, runs.c.epoch, *(runs.c[name] for name in _TOTALS))
+    .where(runs.c.id.in_(bindparam("ids", expanding=True)))
+    .order_by(runs.c.id)
+    .with_for_update()
+)
+_UPDATE_RUN = update(runs).where(runs.c.id == bindparam("run"))
+_MAIL = select(inbox.c.run_id, inbox.c.id).where(inbox.c.run_id.in_(bindparam("ids", expanding=True)))
+
+
+@dataclass(frozen=True, eq=False)
+class Lease:
+    """The right to write one run's journal, until someone takes the run and so raises its epoch."""
+
+    run_id: str
+    epoch: int
+    state: AgentState
+
+
+@dataclass
+class Receipt:
+    records: list[Record] = field(default_factory=list)
+    through: int = 0
+    """Every record up to this one has been dealt with."""
+    has_mail: bool = False
+    fault: JournalError | None = None
+
+
+def commit(connection: Connection, gathered: Mapping[Lease, list[Record]]) -> dict[Lease, Receipt]:
+    ids = {"ids": [lease.run_id for lease in gathered]}
+    rows = {row.id: row for row in connection.execute(_LOCK_RUNS, ids)}
+    mail: dict[str, set[str]] = {}
+    for run_id, message in connection.execute(_MAIL, ids):
+        mail.setdefault(run_id, set()).add(message)
+    receipts = {}
+    for lease, records in gathered.items():
+        if lease.run_id not in rows or rows[lease.run_id].epoch != lease.epoch:
+            receipts[lease] = Receipt(fault=JournalError(f"Another process has taken over run {lease.run_id}."))
+            continue
+        unread = mail.get(lease.run_id)
+        has_mail = bool(unread and unread - {record.data.get("inbox") for record in records})
+        # A segment ends only in a transaction that finds its inbox empty.
+        kept = [each for each in records if each.kind != "status"] if has_mail else records
+        receipts[lease] = Receipt(kept, records[-1].seq, has_mail)
+    accepted = {lease: receipt.records for lease, receipt in receipts.items() if receipt.records}
+    insert_records(connection, ((lease.run_id, record) for lease, records in accepted.items() for record in records))
+    if totals := [_project(connection, lease, records, rows[lease.run_id]) for lease, records in accepted.items()]:
+        connection.execute(_UPDATE_RUN, totals)
+    return receipts
+
+
+def _project(connection: Connection, lease: Lease, records: list[Record], row: Any) -> dict[str, Any]:
+    """Bring the other tables in line with these records. Returns the run's new totals."""
+    totals = {name: getattr(row, name) for name in _TOTALS}
+    totals |= {"run": lease.run_id, "last_seq": records[-1].seq, "updated_at": time.time()}
+    its_reviews = update(reviews).where(reviews.c.run_id == lease.run_id)
+    for record in records:
+        totals["cost"] += record.cost
+        totals["size"] += sum(map(len, record.values))
+        data = record.data
+        match record.kind:
+            case "step" | "emit":
+                totals["steps"] += 1
+            case "settle" if "tokens" in data:
+                _add_usage(totals["usage"], data)
+            case "state":
+                lease.state.apply(connection, record)
+            case "review":
+                review = {"id": data["id"], "seq": record.seq, "state": "pending", "deadline": data["deadline"]}
+                connection.execute(reviews.insert().values(run_id=lease.run_id, **review))
+            case "answer" | "cancel":
+                connection.execute(delete(inbox).where(inbox.c.id == data["inbox"]))
+            case "retry":
+                connection.execute(its_reviews.where(reviews.c.state == "closed").values(state="pending"))
+            case "status":
+                totals |= {"status": data["status"], "status_seq": record.seq, "holder": None}
+                if data["status"] != "waiting":
+                    connection.execute(its_reviews.where(reviews.c.state == "pending").values(state="closed"))
+                if data["status"] == "succeeded":
+                    lease.state.confirm_claims(connection)
+    return totals
+
+
+def _add_usage(usage: dict[str, Any], data: dict[str, Any]) -> None:
+    entry = usage.setdefault(data["model"], {"calls": 0, "input_tokens": 0, "output_tokens": 0, "priced": True})
+    for name, count in {"calls": 1, **data["tokens"]}.items():
+        entry[name] += count
+    entry["priced"] &= data["priced"]

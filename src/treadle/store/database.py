@@ -1,0 +1,94 @@
+"""The connection, and all that differs between SQLite and PostgreSQL."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Table, create_engine, event, inspect, make_url, text
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from treadle.errors import InputError, TreadleError
+
+BUSY_SECONDS = 60
+_MIGRATIONS = Path(__file__).with_name("migrations")
+_MIGRATION_LOCK = 0x74726561646C65
+
+
+class StoreError(TreadleError):
+    """The database cannot be reached, read or written."""
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        try:
+            parsed = make_url(url.replace("postgres://", "postgresql://", 1))
+        except (ArgumentError, ValueError):
+            parsed = None
+        if parsed is None or parsed.get_backend_name() not in ("sqlite", "postgresql") or not parsed.database:
+            raise InputError("TREADLE_DATABASE_URL must be sqlite:///FILE or postgresql://USER@HOST/DATABASE.")
+        self.is_sqlite = parsed.get_backend_name() == "sqlite"
+        try:
+            # Parameters are hidden, so that no error carries a user's values into a log.
+            self.engine = create_engine(parsed, hide_parameters=True, pool_pre_ping=not self.is_sqlite, max_overflow=40)
+        except ImportError:
+            raise InputError("PostgreSQL needs Treadle's `postgres` extra. Install it as the README says.") from None
+        # Threads take turns here, which is much quicker than in SQLite's sleeping busy handler.
+        self._write_turn: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
+        if self.is_sqlite:
+            event.listen(self.engine, "connect", _configure_sqlite)
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except DBAPIError as error:
+            raise StoreError(f"The database failed: {str(error.orig).strip()}") from error
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction, on disk when the block ends."""
+        with self._write_turn, self.read() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+            connection.commit()
+
+    def is_current(self) -> bool:
+        known = sorted(path.name.partition("_")[0] for path in (_MIGRATIONS / "versions").glob("[0-9]*.py"))
+        with self.read() as connection:
+            if not inspect(connection).has_table("treadle_version"):
+                return False
+            version = connection.scalar(text("SELECT version_num FROM treadle_version"))
+        if version is not None and version not in known:
+            raise StoreError("This database was written by a newer Treadle. Upgrade to open it.")
+        return bool(version == known[-1])
+
+    def migrate(self) -> None:
+        from alembic import command
+        from alembic.config import Config
+
+        with self.write() as connection:
+            if not self.is_sqlite:
+                connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+            command.upgrade(config, "head")
+
+
+def upsert(connection: Connection, table: Table) -> Any:
+    """An INSERT with `on_conflict_do_nothing` and `on_conflict_do_update`, which both databases spell alike."""
+    if connection.dialect.name == "sqlite":
+        return sqlite.insert(table)
+    from sqlalchemy.dialects import postgresql
+
+    return postgresql.insert(table)
+
+
+def _configure_sqlite(connection: Any, _: Any) -> None:
+    connection.isolation_level = None  # `write` begins transactions itself.
+    for pragma in (f"busy_timeout={BUSY_SECONDS * 1000}", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")

@@ -1,0 +1,102 @@
+"""Reviews and cancels. Only a run's owner writes its journal, so everyone else leaves a message in its inbox."""
+
+import secrets
+import time
+from dataclasses import dataclass
+
+from pydantic_core import from_json
+from sqlalchemy import Connection, or_, select, update
+
+from treadle.errors import Conflict, NotFound
+from treadle.graph.values import Json
+from treadle.sdk.journal import Record, ReviewKind
+from treadle.store.database import Database
+from treadle.store.records import read_records
+from treadle.store.tables import inbox, journal, reviews, runs
+
+
+@dataclass(frozen=True)
+class Review:
+    """A question that waits for a person."""
+
+    id: str
+    kind: ReviewKind
+    """`value` (flow.review), `node` (`review: true`), `write` (a run that reviews them) or `unknown_outcome`."""
+    node: str
+    run: str
+    message: str
+    value: Json
+    deadline: float | None
+
+
+def pending_reviews(connection: Connection, owner: str, run_id: str | None = None) -> list[Review]:
+    query = select(reviews.c.run_id).join(runs).where(runs.c.owner == owner, reviews.c.state == "pending")
+    run_ids = [run_id] if run_id else connection.scalars(query.group_by(reviews.c.run_id).order_by(reviews.c.run_id))
+    found = []
+    for each in list(run_ids):
+        places = select(reviews.c.seq).where(reviews.c.run_id == each, reviews.c.state == "pending")
+        places = places.where(or_(reviews.c.deadline.is_(None), reviews.c.deadline > time.time()))
+        found += [_review(each, record) for record in read_records(connection, each, journal.c.seq.in_(places))]
+    return found
+
+
+def find_review(connection: Connection, owner: str, review_id: str) -> Review:
+    row = connection.execute(select(reviews).join(runs).where(reviews.c.id == review_id, runs.c.owner == owner)).first()
+    if row is None:
+        raise NotFound(f"There is no review '{review_id}'. `treadle reviews list` shows those that wait.")
+    [record] = read_records(connection, row.run_id, journal.c.seq == row.seq)
+    return _review(row.run_id, record)
+
+
+def _review(run_id: str, record: Record) -> Review:
+    data, value = record.data, from_json(record.values[0])
+    return Review(data["id"], data["kind"], record.node or "", run_id, data["message"], value, data["deadline"])
+
+
+def post_answer(connection: Connection, review: Review, *, approved: bool, note: str, value: bytes | None) -> None:
+    lock_run(connection, review.run)
+    state = connection.scalar(select(reviews.c.state).where(reviews.c.id == review.id))
+    if state == "pending" and review.deadline is not None and review.deadline <= time.time():
+        state = "expired"
+    if state != "pending":
+        reasons = {"expired": "its deadline has passed", "closed": "its run has ended"}
+        raise Conflict(f"Review {review.id} cannot be answered: {reasons.get(state or '', f'it was {state} already')}.")
+    _answer(connection, review.run, review.id, "approved" if approved else "rejected", note, value)
+
+
+def post_cancel(connection: Connection, run_id: str) -> None:
+    _post(connection, run_id, "cancel", {}, None)
+
+
+def read_inbox(database: Database, run_id: str) -> list[Record]:
+    overdue = select(reviews.c.id).where(
+        reviews.c.run_id == run_id, reviews.c.state == "pending", reviews.c.deadline <= time.time()
+    )
+    with database.read() as connection:
+        any_overdue = connection.scalar(overdue.limit(1))
+    if any_overdue:
+        with database.write() as connection:
+            lock_run(connection, run_id)
+            for review_id in connection.scalars(overdue).all():
+                _answer(connection, run_id, review_id, "expired", "", None)
+    with database.read() as connection:
+        rows = connection.execute(select(inbox).where(inbox.c.run_id == run_id).order_by(inbox.c.at)).all()
+    return [
+        Record(row.kind, data={**row.data, "inbox": row.id}, values=[row.value] if row.value else []) for row in rows
+    ]
+
+
+def lock_run(connection: Connection, run_id: str) -> None:
+    """Take turns with the commit that ends a segment, so that no message arrives unseen."""
+    connection.execute(select(runs.c.id).where(runs.c.id == run_id).with_for_update())
+
+
+def _answer(connection: Connection, run_id: str, review_id: str, state: str, note: str, value: bytes | None) -> None:
+    connection.execute(update(reviews).where(reviews.c.id == review_id).values(state=state))
+    data = {"review": review_id, "approved": state == "approved", "expired": state == "expired", "note": note}
+    _post(connection, run_id, "answer", data, value)
+
+
+def _post(connection: Connection, run_id: str, kind: str, data: dict[str, Json], value: bytes | None) -> None:
+    message = {"id": secrets.token_hex(8), "at": time.time(), "kind": kind, "data": data, "value": value}
+    connection.execute(inbox.insert().values(run_id=run_id, **message))

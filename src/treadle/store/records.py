@@ -1,0 +1,77 @@
+"""Journal records to rows and back. A large value is stored once for each run, under its hash."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from pydantic_core import from_json, to_json
+from sqlalchemy import ColumnElement, Connection, exists, literal_column, or_, select
+
+from treadle.sdk.journal import Record
+from treadle.store.database import upsert
+from treadle.store.tables import journal, large_values
+
+LARGE_BYTES = 2048
+
+
+def insert_records(connection: Connection, records: Iterable[tuple[str, Record]]) -> None:
+    large: dict[tuple[str, str], bytes] = {}
+
+    def line(run_id: str, value: bytes) -> bytes:
+        digest = hashlib.sha256(value).hexdigest()
+        large[run_id, digest] = value
+        return f"@{digest}".encode()
+
+    rows = [
+        {
+            "run_id": run_id,
+            "seq": record.seq,
+            "at": record.at,
+            "kind": record.kind,
+            "scope": record.scope,
+            "node": record.node,
+            "firing": record.firing,
+            "cost": record.cost,
+            "data": to_json(record.data).decode(),
+            "value_lines": b"\n".join(
+                [each if len(each) < LARGE_BYTES else line(run_id, each) for each in record.values]
+            ).decode(),
+        }
+        for run_id, record in records
+    ]
+    if rows:
+        connection.execute(journal.insert(), rows)
+    if large:
+        values = [{"run_id": run_id, "digest": digest, "content": each} for (run_id, digest), each in large.items()]
+        connection.execute(upsert(connection, large_values).on_conflict_do_nothing(), values)
+
+
+def read_records(connection: Connection, run_id: str, *where: ColumnElement[bool]) -> Iterator[Record]:
+    large: dict[str, bytes] = {}
+
+    def value(line: str) -> bytes:
+        if line[0] != "@":
+            return line.encode()
+        if line not in large:
+            key = large_values.c.run_id == run_id, large_values.c.digest == line[1:]
+            large[line] = connection.execute(select(large_values.c.content).where(*key)).scalar_one()
+        return large[line]
+
+    row: Any
+    for row in connection.execute(select(journal).where(journal.c.run_id == run_id, *where).order_by(journal.c.seq)):
+        _, seq, at, kind, scope, node, firing, cost, data, lines = row
+        values = [value(line) for line in lines.split("\n")] if lines else []
+        yield Record(kind, scope, node, firing, from_json(data), values, cost, seq, at)
+
+
+def is_summary(table: Any = journal) -> ColumnElement[bool]:
+    """Spelt with a literal, since a partial index is not used for a bound parameter."""
+    condition: ColumnElement[bool] = table.c.kind == literal_column("'summary'")
+    return condition
+
+
+def needed_for_recovery() -> ColumnElement[bool]:
+    """The summaries, and the records of scopes that have none."""
+    later = journal.alias("later")
+    finished = exists().where(later.c.run_id == journal.c.run_id, later.c.scope == journal.c.scope, is_summary(later))
+    return (journal.c.kind != "status") & or_(is_summary(), ~finished)

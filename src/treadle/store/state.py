@@ -1,0 +1,77 @@
+"""What an agent keeps between runs. Changes are applied in the transaction that journals them."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic_core import from_json, to_json
+from sqlalchemy import Connection, bindparam, delete, or_, select, update
+
+from treadle.graph.values import Json
+from treadle.sdk.journal import Record
+from treadle.store.database import Database, upsert
+from treadle.store.records import is_summary
+from treadle.store.tables import journal, seen, state
+
+_KEYS_IN_A_QUERY = 500
+
+
+@dataclass(frozen=True)
+class AgentState:
+    database: Database
+    owner: str
+    agent: str
+    run_id: str
+
+    def get(self, key: str) -> Json:
+        with self.database.read() as connection:
+            stored = connection.scalar(select(state.c.value).where(state.c.key == self._key(key)))
+        return None if stored is None else from_json(stored)
+
+    def seen(self, collection: str, keys: Sequence[str]) -> set[str]:
+        """Seen by a run that succeeded, or claimed by this one."""
+        originals = {self._key(collection, key): key for key in keys}
+        hashed, found = list(originals), set()
+        counts = or_(seen.c.confirmed, seen.c.run_id == self.run_id)
+        with self.database.read() as connection:
+            for start in range(0, len(hashed), _KEYS_IN_A_QUERY):
+                query = select(seen.c.key).where(seen.c.key.in_(hashed[start : start + _KEYS_IN_A_QUERY]), counts)
+                found |= {originals[key] for key in connection.scalars(query)}
+        return found
+
+    def apply(self, connection: Connection, record: Record) -> None:
+        change = from_json(record.values[0])
+        mine = {"owner": self.owner, "agent": self.agent}
+        if "claim" in change:
+            claim = {**mine, "run_id": self.run_id, "scope": record.scope, "confirmed": False}
+            rows = [{**claim, "key": self._key(change["claim"], key)} for key in change["keys"]]
+            connection.execute(upsert(connection, seen).on_conflict_do_nothing(), rows)
+            return
+        key = self._key(change["set"] if "set" in change else change["append"])
+        connection.execute(upsert(connection, state).values(key=key, value="null", **mine).on_conflict_do_nothing())
+        value = change.get("value")
+        if "append" in change:
+            query = select(state.c.value).where(state.c.key == key).with_for_update()
+            before = from_json(connection.execute(query).scalar_one())
+            value = [*(before if isinstance(before, list) else []), *change["items"]]
+            value = value[max(len(value) - change["keep"], 0) :]
+        connection.execute(update(state).where(state.c.key == key).values(value=to_json(value).decode()))
+
+    def confirm_claims(self, connection: Connection) -> None:
+        """On success. What a failed item of a loop claimed stays new, though the run went on without it."""
+        claimed = seen.c.run_id == self.run_id
+        if not (scopes := connection.scalars(select(seen.c.scope).where(claimed).distinct()).all()):
+            return
+        summaries = select(journal.c.scope).where(journal.c.run_id == self.run_id, is_summary())
+        finished = {"", *connection.scalars(summaries)}
+        if failed := [{"failed": scope} for scope in scopes if not _with_ancestors(scope) <= finished]:
+            connection.execute(delete(seen).where(claimed, seen.c.scope == bindparam("failed")), failed)
+        connection.execute(update(seen).where(claimed).values(confirmed=True))
+
+    def _key(self, *parts: str) -> str:
+        return hashlib.sha256(to_json([self.owner, self.agent, *parts])).hexdigest()
+
+
+def _with_ancestors(scope: str) -> set[str]:
+    parts = scope.split("/")
+    return {"/".join(parts[: end + 1]) for end in range(len(parts))}
