@@ -60,10 +60,11 @@ def _nanos(millionths: Decimal) -> int:
 def catalogue_entry(model: ModelName) -> "ModelInfo | None":
     if model.provider.catalogue is None:
         return None
-    from genai_prices.data_snapshot import get_snapshot
+    # Through the package: threads that race to import a submodule first can deadlock on its parent.
+    from genai_prices import data_snapshot
 
     try:
-        return get_snapshot().find_provider_model(model.name, None, model.provider.catalogue, None)[1]
+        return data_snapshot.get_snapshot().find_provider_model(model.name, None, model.provider.catalogue, None)[1]
     except LookupError:
         return None
 
