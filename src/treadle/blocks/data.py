@@ -1,6 +1,7 @@
 """Blocks for values of any type."""
 
 from treadle.sdk import Json, block
+from treadle.sdk.formats import Expression
 from treadle.services import templates
 
 
@@ -18,7 +19,7 @@ def value(value: Json) -> Json:
 
 
 @block("data.evaluate")
-def evaluate(expression: str, values: dict[str, Json] = {}) -> Json:
+def evaluate(expression: Expression, values: dict[str, Json] = {}) -> Json:
     """Work out an expression. Arithmetic is decimal, so 1.10 + 2.20 equals 3.30.
 
     Args:

@@ -11,6 +11,7 @@ from treadle.blocks._shared import check_bytes, column
 from treadle.graph.convert import parse_number
 from treadle.graph.values import as_text, preview
 from treadle.sdk import BlockError, Json, block
+from treadle.sdk.formats import Expression
 from treadle.services import templates
 
 _FORMATTED_NUMBER = re.compile(r"[-+(]?[$€£¥₹]?\s?[-+]?[0-9][0-9.,'\s]*[$€£¥₹%)]?")
@@ -38,7 +39,7 @@ def get(items: list[Json], index: int = 0, default: Json = None) -> Json:
 
 
 @block("list.filter", output="items")
-def filter_(items: list[Json], expression: str, values: dict[str, Json] = {}) -> list[Json]:
+def filter_(items: list[Json], expression: Expression, values: dict[str, Json] = {}) -> list[Json]:
     """Keep the items for which an expression is true.
 
     Args:
@@ -54,7 +55,7 @@ def filter_(items: list[Json], expression: str, values: dict[str, Json] = {}) ->
 
 
 @block("list.map", output="items")
-def map_(items: list[Json], expression: str, values: dict[str, Json] = {}) -> list[Json]:
+def map_(items: list[Json], expression: Expression, values: dict[str, Json] = {}) -> list[Json]:
     """Work out an expression for each item.
 
     Args:

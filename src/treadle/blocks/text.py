@@ -10,11 +10,12 @@ from typing_extensions import TypedDict
 from treadle.blocks._shared import bounded_text, byte_length, check_bytes
 from treadle.graph.values import as_text
 from treadle.sdk import Json, block
+from treadle.sdk.formats import Template
 from treadle.services import patterns, templates
 
 
 @block("text.template", output="text")
-def template(template: str, values: dict[str, Json] = {}) -> str:
+def template(template: Template, values: dict[str, Json] = {}) -> str:
     """Fill in a template.
 
     Args:

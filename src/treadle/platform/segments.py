@@ -27,7 +27,12 @@ from treadle.store.writer import RunJournal
 class Observer(Watcher):
     """Follows a run in this process."""
 
-    def segment_started(self, row: RunRow, runnable: Runnable, options: RunOptions) -> None:
+    run_id: str | None = None
+
+    def segment_started(self, segment: "Segment") -> None:
+        self.run_id = segment.row.id
+
+    def segment_ended(self) -> None:
         pass
 
     def committed(self, records: list[Record]) -> None:
@@ -75,8 +80,16 @@ def give_up(home: Home, row: RunRow) -> None:
 
 
 async def run(home: Home, segment: Segment, observer: Observer) -> None:
+    try:
+        await _run(home, segment, observer)
+    finally:
+        observer.segment_ended()
+
+
+async def _run(home: Home, segment: Segment, observer: Observer) -> None:
     row, options = segment.row, segment.options
     async with open_journal(home, row, observer.committed) as journal, home.connections():
+        observer.segment_started(segment)
         services = Services(home.http, home.models, home.files(row.owner), journal.lease.state, segment.credentials)
         state = RunState(journal, services, options, make_mask(segment.secret_inputs, segment.credentials), observer)
         state.steps, state.size = row.steps, row.size
@@ -92,7 +105,6 @@ async def run(home: Home, segment: Segment, observer: Observer) -> None:
             await state.read_inbox()
         for warning in segment.warnings:
             state.warn(warning)
-        observer.segment_started(row, segment.runnable, options)
         await run_segment(state, segment.runnable.plan, inputs)
 
 

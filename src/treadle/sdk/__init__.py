@@ -6,6 +6,7 @@ from treadle.sdk.context import Context, Decision
 from treadle.sdk.credentials import Credential
 from treadle.sdk.errors import BlockError, NoReply, Refused
 from treadle.sdk.files import File, file_name
+from treadle.sdk.formats import ModelName
 from treadle.sdk.http import Request, Response
 from treadle.sdk.models import Message, Prompt, Reply
 
@@ -17,6 +18,7 @@ __all__ = [
     "File",
     "Json",
     "Message",
+    "ModelName",
     "NoReply",
     "Prompt",
     "Refused",

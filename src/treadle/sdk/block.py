@@ -12,7 +12,7 @@ import docstring_parser
 from pydantic import TypeAdapter
 from typing_extensions import TypedDict, is_typeddict
 
-from treadle.errors import TreadleError
+from treadle.errors import InputError
 from treadle.graph.schemas import inline_references
 from treadle.graph.signature import ERROR_PIN, Effect, Signature
 from treadle.graph.values import Json, Schema
@@ -29,7 +29,7 @@ _STREAMS = (
 )
 
 
-class BlockDefinitionError(TreadleError):
+class BlockDefinitionError(InputError):
     """A block's own code is at fault."""
 
 

@@ -1,0 +1,62 @@
+treadle: 1
+name: Morning brief
+description: Summarises the first three stories of an RSS or Atom feed.
+
+inputs:
+  feed:
+    type: string
+    description: The feed's address.
+    default: null
+  file:
+    type: string
+    format: file
+    description: A saved feed, instead of an address.
+    default: null
+
+nodes:
+  news:
+    block: feed.read
+    with: {limit: 3}
+    links: {url: inputs.feed, file: inputs.file}
+
+  digest:
+    block: flow.for_each
+    with: {concurrency: 3}
+    links: {items: news.entries}
+    body:
+      nodes:
+        summary:
+          block: ai.text
+          with:
+            prompt: |
+              Summarise this news story in one short sentence.
+
+              {{ story.title }}
+              {{ story.summary | truncate(2000) }}
+            temperature: 0
+            max_tokens: 1000
+          links: {values.story: inputs.item}
+        entry:
+          block: text.template
+          with:
+            template: |
+              ## {{ story.title }}
+              {{ summary | trim }}
+              {{ story.link }}
+          links: {values.story: inputs.item, values.summary: summary.text}
+      outputs: {result: entry.text}
+
+  page:
+    block: text.template
+    with:
+      template: |
+        # Morning brief
+        {% for entry in entries %}
+        {{ entry | trim }}
+        {% else %}
+        The feed has no stories.
+        {% endfor %}
+    links: {values.entries: digest.results}
+
+outputs:
+  brief: page.text

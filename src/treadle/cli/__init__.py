@@ -1,0 +1,42 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+from typing import Annotated
+
+import typer
+
+from treadle.cli import agents, blocks, credentials, history, reviews, runs
+
+app = typer.Typer(
+    name="treadle",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+)
+for command in (runs.run, runs.resume, runs.retry, runs.cancel):
+    app.command(rich_help_panel="Run")(command)
+for builder in (agents.new, agents.validate):
+    app.command(rich_help_panel="Build")(builder)
+app.add_typer(history.app, name="runs", rich_help_panel="Run")
+app.add_typer(reviews.app, name="reviews", rich_help_panel="Run")
+app.add_typer(blocks.app, name="blocks", rich_help_panel="Build")
+app.add_typer(credentials.app, name="credentials", rich_help_panel="Build")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"treadle {version('treadle')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Run AI agents from files, durably. Start with `treadle new my-agent.yaml`."""
+
+
+def main() -> None:
+    app()

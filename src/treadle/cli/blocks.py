@@ -1,0 +1,55 @@
+"""`blocks list` and `blocks show`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from treadle.cli.terminal import AsJson, plain_errors, print_json, print_table
+from treadle.errors import NotFound, did_you_mean
+
+if TYPE_CHECKING:
+    from treadle.sdk.registry import Registry
+
+app = typer.Typer(help="See the blocks that nodes can use.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_(
+    words: Annotated[str, typer.Argument(help="Only blocks whose name or description holds this.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """List blocks, your own included."""
+    from treadle.graph.reference import summary, to_json
+
+    with plain_errors():
+        every = [signature for _, signature in sorted(_registry().items())]
+    found = [each for each in every if words.casefold() in f"{each.name} {each.description}".casefold()]
+    if as_json:
+        print_json({"items": [to_json(each) for each in found]})
+    else:
+        rows = ([each.name, each.effect, summary(each)] for each in found)
+        print_table(["BLOCK", "EFFECT", "WHAT IT DOES"], rows, empty="No block matches.")
+
+
+@app.command()
+def show(name: Annotated[str, typer.Argument(help="Such as http.request.")], as_json: AsJson = False) -> None:
+    """Show a block's pins."""
+    from treadle.graph.reference import pin_rows, to_json
+
+    with plain_errors():
+        if name not in (registry := _registry()):
+            raise NotFound(f"There is no block '{name}'.{did_you_mean(name, registry)}")
+    signature = registry[name]
+    if as_json:
+        print_json(to_json(signature))
+        return
+    typer.secho(f"{name} ({signature.effect})", bold=True)
+    print(f"{signature.description}\n")
+    print_table(["", "PIN", "TYPE", "MEANING"], pin_rows(signature))
+
+
+def _registry() -> "Registry":
+    from treadle.platform.catalogue import catalogue_for
+    from treadle.platform.settings import read_settings
+
+    return catalogue_for(read_settings().blocks).registry

@@ -1,0 +1,101 @@
+"""Live progress on standard error. A step is shown as done only once its record is committed."""
+
+import sys
+import time
+from collections.abc import Callable
+
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.spinner import Spinner
+from rich.text import Text
+
+from treadle.cli.terminal import money, printable
+from treadle.platform.history import StepReport, step_label, update_report
+from treadle.platform.preflight import models_of
+from treadle.platform.segments import Observer, Segment
+from treadle.sdk.journal import Record
+
+MOST_LINES = 60
+"""After these, steps are only counted."""
+MOST_SPINNERS = 8
+
+
+class Progress(Observer):
+    def __init__(self) -> None:
+        self._console = Console(stderr=True, highlight=False, soft_wrap=True)
+        self._live: Live | None = None
+        self._running: dict[tuple[str, str | None, int | None], list[str]] = {}
+        self._spinner = Spinner("dots")
+        self._ended = 0
+        self._notices = 0
+
+    def segment_started(self, segment: Segment) -> None:
+        super().segment_started(segment)
+        row, models = segment.row, dict.fromkeys(model for _, model in models_of(segment.runnable, segment.options))
+        details = " · ".join([row.id, *models])
+        self._console.print(Text.assemble((printable(row.name), "bold"), (f" · {printable(details)}", "dim")))
+        if sys.stderr.isatty():
+            self._live = Live(console=self._console, get_renderable=self._render, transient=True, redirect_stdout=False)
+            self._live.start()
+
+    def segment_ended(self) -> None:
+        if self._live:
+            self._live.stop()
+        self._live = None
+        self._running.clear()
+        if self._ended > MOST_LINES:
+            self._console.print(Text(f"  … {self._ended:,} steps in all", "dim"))
+
+    def step_started(self, scope: str, node: str, firing: int) -> None:
+        self._running[scope, node, firing] = []
+
+    def text_sink(self, scope: str, node: str, firing: int) -> Callable[[str], None] | None:
+        return self._running.setdefault((scope, node, firing), []).append if self._live else None
+
+    def committed(self, records: list[Record]) -> None:
+        for record in records:
+            key = (record.scope, record.node, record.firing)
+            if record.kind == "attempt":
+                pause = record.data["until"] - record.at
+                self._line("↻", "yellow", record, f"{record.data['error']} Trying again in {pause:.1f} s.")
+            elif record.kind == "review":
+                self._running.pop(key, None)
+                self._line("?", "yellow", record, f"waits for review {record.data['id']}")
+            elif record.kind in ("step", "failure"):
+                self._running.pop(key, None)
+                self._step_ended(record)
+
+    def _step_ended(self, record: Record) -> None:
+        self._ended += 1
+        if error := record.data.get("error"):
+            self._line("✗", "red" if record.kind == "failure" else "yellow", record, error)
+        elif self._ended <= MOST_LINES:
+            report = StepReport(record.scope, record.node or "")
+            update_report(report, record)
+            self._line("✓", "green", record, measures(report))
+
+    def _line(self, mark: str, colour: str, record: Record, note: str) -> None:
+        self._notices += mark != "✓"
+        if mark == "✓" or self._notices <= MOST_LINES:
+            label = printable(step_label(record.scope, record.node or ""))
+            self._console.print(Text.assemble((f"  {mark} ", colour), label, (f"  {printable(note)}".rstrip(), "dim")))
+
+    def _render(self) -> RenderableType:
+        frame = self._spinner.render(time.monotonic())
+        running = list(self._running.copy().items())
+        lines = []
+        for (scope, node, _), pieces in running[:MOST_SPINNERS]:
+            label = printable(step_label(scope, node or ""))
+            room = max(self._console.width - len(label) - 8, 10)
+            tail = " ".join(printable("".join(pieces[-200:])).split())[-room:]
+            lines.append(Text.assemble("  ", str(frame), f" {label}  ", (tail, "dim"), no_wrap=True))
+        if running[MOST_SPINNERS:] or self._ended > MOST_LINES:
+            lines.append(Text(f"    {len(running):,} running, {self._ended:,} done", "dim"))
+        return Group(*lines)
+
+
+def measures(report: StepReport) -> str:
+    parts = [f"{report.seconds:.1f} s"] if report.seconds >= 0.05 else []
+    if report.input_tokens or report.output_tokens:
+        parts += [f"{report.input_tokens:,} in, {report.output_tokens:,} out", money(report.cost_usd)]
+    return " · ".join(parts)

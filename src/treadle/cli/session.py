@@ -1,0 +1,121 @@
+"""Carries a run through in this process: progress, reviews at the terminal, the result and the exit code."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Callable, Coroutine
+from functools import partial
+from pathlib import Path
+from typing import Any, NoReturn
+
+import typer
+
+from treadle.cli.report import print_ending, print_outputs, print_review
+from treadle.cli.terminal import parse_json, print_json, say
+from treadle.errors import Conflict, InputError, TreadleError
+from treadle.platform.home import LOCAL_USER, Home
+from treadle.platform.local_files import save_file_outputs
+from treadle.platform.reviews import UNCHANGED, Reviews
+from treadle.platform.run_record import RunRecord
+from treadle.platform.runs import Choices, Runs
+from treadle.platform.segments import Observer
+from treadle.store.inbox import Review
+
+Work = Callable[[Runs], Coroutine[Any, Any, RunRecord]]
+EXIT_CODES = {"succeeded": 0, "failed": 1, "cancelled": 1, "waiting": 3, "queued": 3, "running": 3}
+INTERRUPTED = 130
+
+
+def carry_through(home: Home, work: Work, *, as_json: bool, out: Path | None = None) -> NoReturn:
+    if out:
+        _make_folder(out)
+    record = _segment(home, work, as_json)
+    asks_here = not as_json and sys.stdin.isatty() and sys.stderr.isatty()
+    while asks_here and record.status == "waiting" and _ask(home, record.reviews):
+        record = _segment(home, partial(Runs.resume, run_id=record.id, choices=Choices()), as_json)
+    if as_json:
+        print_json(record.to_json())
+    else:
+        print_outputs(record)
+    if out:
+        for path in save_file_outputs(record.outputs, home.files(LOCAL_USER), out):
+            say(f"Saved {path}")
+    if not as_json:
+        print_ending(record)
+    raise typer.Exit(EXIT_CODES[record.status])
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"--out {folder} cannot be used: {error.strerror}.") from None
+
+
+def _segment(home: Home, work: Work, as_json: bool) -> RunRecord:
+    if as_json:
+        observer = Observer()
+    else:
+        from treadle.cli.progress import Progress
+
+        observer = Progress()
+    try:
+        return asyncio.run(_until_signalled(work(Runs(home, LOCAL_USER, observer))))
+    except (KeyboardInterrupt, asyncio.CancelledError, TreadleError) as error:
+        if observer.run_id is None and isinstance(error, TreadleError):
+            raise
+        reason = str(error) if isinstance(error, TreadleError) else "Interrupted."
+        advice = f" Continue with `treadle resume {observer.run_id}`." if observer.run_id else ""
+        say(reason + advice, "red")
+        if as_json:
+            print_json(RunRecord(observer.run_id or "", "running", error=reason).to_json())
+        raise typer.Exit(1 if isinstance(error, TreadleError) else INTERRUPTED) from None
+
+
+async def _until_signalled(work: Coroutine[Any, Any, RunRecord]) -> RunRecord:
+    """SIGTERM acts as Ctrl-C does: writes in flight get their answers before the process ends."""
+    task, loop = asyncio.ensure_future(work), asyncio.get_running_loop()
+    before = signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
+    try:
+        return await task
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _ask(home: Home, reviews: list[Review]) -> bool:
+    """Whether any was answered."""
+    for answered, review in enumerate(reviews):
+        print_review(review)
+        if not _ask_one(Reviews(home, LOCAL_USER), review):
+            return answered > 0
+    return bool(reviews)
+
+
+def _ask_one(reviews: Reviews, review: Review) -> bool:
+    is_unknown = review.kind == "unknown_outcome"
+    words = ["send again", "done", "give its result"] if is_unknown else ["approve", "reject", "edit"]
+    words = [*words[: 2 if review.kind == "write" else 3], "later"]
+    while True:
+        try:
+            reply = typer.prompt(", ".join(f"[{word[0]}]{word[1:]}" for word in words), err=True).strip().lower()
+            choice = next((word for word in words if reply and word.startswith(reply)), None)
+            if choice == "later":
+                return False
+            if choice:
+                value = _edit(review) if choice in ("edit", "give its result") else UNCHANGED
+                reviews.answer(review.id, approved=choice in ("approve", "edit", "send again"), value=value)
+                return True
+        except typer.Abort:
+            return False
+        except Conflict as error:
+            say(str(error), "yellow")
+            return True
+        except InputError as error:
+            say(str(error), "red")
+
+
+def _edit(review: Review) -> Any:
+    if isinstance(review.value, str) and review.kind == "value":
+        return typer.prompt("New text", err=True)
+    label = {"node": "The pins to change", "value": "New value"}.get(review.kind, "Its result")
+    return parse_json(typer.prompt(f"{label}, as JSON", err=True), "That")
