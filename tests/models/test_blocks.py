@@ -130,10 +130,10 @@ def test_summarize_reads_all_of_a_long_text_in_calls_that_fit(model, run_block, 
     model.reply = lambda request: f"Gist {'of it ' * 50}#{len(model.requests)}"
     record = run_block("ai.summarize", "summary", text=text, focus="numbers")
     assert record.outputs["summary"][0].endswith(f"#{len(model.requests)}")
-    parts = [said(request)[0].partition("\n\n---\n")[0] for request in model.requests]
+    parts = [said(request)[1].removeprefix("<text>\n").partition("\n</text>")[0] for request in model.requests]
     assert "".join(part for part in parts if "Gist" not in part).replace(" ", "") == text.replace(" ", "")
     assert all(f"#{number}" in "".join(parts) for number in range(1, len(parts)))
-    assert all(estimate_tokens(said(each)[0]) + each["max_tokens"] <= 1024 for each in model.requests)
+    assert all(estimate_tokens("".join(said(each))) + each["max_tokens"] <= 1024 for each in model.requests)
 
 
 def test_summarize_takes_one_call_for_a_short_text(model, run_block):

@@ -9,6 +9,8 @@ from treadle.sdk.models import DEFAULT_MAX_TOKENS
 
 _LARGEST_PART = 100_000  # Models overlook things in longer prompts, and some charge more for them.
 _WORDING_TOKENS = 150
+_PARAGRAPH_WORDS = 150
+_SYSTEM = "You write concise summaries, in the language of the text. Reply with only the summary."
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 
 
@@ -21,13 +23,14 @@ async def summarize_text(
     model: str | None = None,
     max_tokens: int | None = None,
 ) -> str:
-    """`max_tokens` bounds the final summary; if it is given, a summary cut short is only a warning."""
+    """If `max_tokens` is given, a final summary that is cut short is only a warning. A part's never is."""
     if not text.strip():
         raise BlockError("There is no text to summarise.", permanent=True)
     window = await ctx.context_window(model)
-    reply_room = min(DEFAULT_MAX_TOKENS, window // 4)
-    room = min(window - max(reply_room, max_tokens or 0) - estimate_tokens(focus) - _WORDING_TOKENS, _LARGEST_PART)
-    if room < reply_room:
+    usual_reply = min(DEFAULT_MAX_TOKENS, window // 4)
+    reply_room = max(usual_reply, max_tokens or 0)
+    room = min(window - reply_room - estimate_tokens(focus) - _WORDING_TOKENS, _LARGEST_PART)
+    if room < usual_reply:
         raise BlockError(
             f"The model's context of {window} tokens leaves too little room for the text. "
             "Lower max_tokens, or shorten focus.",
@@ -35,9 +38,11 @@ async def summarize_text(
         )
 
     def request(part: str, length: int, tokens: int) -> Prompt:
-        task = f"Summarise the text above in at most {length} words, in its own language. Reply with only the summary."
-        content = f"{part.strip()}\n\n---\n{task}" + (f" Focus on: {focus}" if focus else "")
-        return Prompt([{"role": "user", "content": content}], model=model, max_tokens=tokens)
+        # Small models copy the text out unless it is marked off and followed by a question.
+        shape = "one short paragraph of " if length <= _PARAGRAPH_WORDS else ""
+        task = f"What is this text about? Summarise it in {shape}at most {length} words."
+        content = f"<text>\n{part.strip()}\n</text>\n\n{task}" + (f" Focus on: {focus}" if focus else "")
+        return Prompt([{"role": "user", "content": content}], _SYSTEM, model, tokens)
 
     calls = 1
     parts = _split(text, room)
@@ -45,7 +50,7 @@ async def summarize_text(
         calls += len(parts)
         if calls > limits.SUMMARY_CALLS:
             raise _too_long()
-        length = min(max(words, 150), reply_room // 4)
+        length = min(max(words, _PARAGRAPH_WORDS), usual_reply // 4)
         summaries = [await ask_text(ctx, request(part, length, reply_room)) for part in parts]
         shorter = _split("\n\n".join(summaries), room)
         if len(shorter) >= len(parts):
