@@ -1,9 +1,15 @@
 import os
+import textwrap
 
 import pytest
+import yaml
 
 import treadle
+from tests.support.cli import Cli
+from tests.support.postgres import Postgres
 from tests.support.server import StandIn
+
+HEADER = {"treadle": 1, "name": "Test"}
 
 
 @pytest.fixture(autouse=True)
@@ -26,14 +32,11 @@ def server():
 @pytest.fixture
 def agent_file(tmp_path):
     """Write an agent, given as YAML or as a dict. `treadle` and `name` may be left out."""
-    import textwrap
-
-    import yaml
 
     def write(agent, name="agent.yaml"):
         text = textwrap.dedent(agent) if isinstance(agent, str) else yaml.safe_dump(agent, sort_keys=False)
-        header = "".join(f"{key}: 1\n" for key in ("treadle", "name") if f"\n{key}:" not in f"\n{text}")
-        (tmp_path / name).write_text(header.replace("name: 1", "name: Test") + text.lstrip("\n"), encoding="utf-8")
+        header = "".join(f"{key}: {value}\n" for key, value in HEADER.items() if f"\n{key}:" not in f"\n{text}")
+        (tmp_path / name).write_text(header + text.lstrip("\n"), encoding="utf-8")
         return tmp_path / name
 
     return write
@@ -54,3 +57,23 @@ def run_block(run):
         return run({"nodes": nodes, "outputs": {pin: {"from": f"it.{pin}", "optional": True} for pin in pins.split()}})
 
     return run_one
+
+
+@pytest.fixture
+def cli():
+    command = Cli()
+    yield command
+    command.kill_all()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as started:
+        yield started
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def each_database(request, home, monkeypatch):
+    """Run the test on both databases."""
+    if request.param == "postgresql":
+        monkeypatch.setenv("TREADLE_DATABASE_URL", request.getfixturevalue("postgres").new_database())

@@ -1,4 +1,4 @@
-"""Every stated limit. docs/limits.md lists them for users."""
+"""Every stated limit. docs/security-and-limits.md lists them for users."""
 
 MIB = 1024 * 1024
 

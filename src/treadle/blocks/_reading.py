@@ -33,13 +33,3 @@ def header(response: Response, name: str) -> Message:
     message = Message()
     message[name] = response.headers.get(name, "")
     return message
-
-
-def charset(response: Response) -> str | None:
-    """The encoding that the server declared, if there is such an encoding."""
-    declared = header(response, "content-type").get_content_charset("")
-    try:
-        b"\xff".decode(declared, errors="replace")
-    except (LookupError, ValueError):
-        return None
-    return declared

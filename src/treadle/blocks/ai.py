@@ -9,7 +9,8 @@ from treadle import limits
 from treadle.blocks._asking import Unfit, ask_json, ask_text, ask_until_fit, estimate_tokens, read_json
 from treadle.blocks._summaries import summarize_text
 from treadle.graph.values import as_text
-from treadle.sdk import BlockError, Context, File, Json, Message, Prompt, block
+from treadle.sdk import BlockError, Context, File, Json, Message, ModelName, Prompt, block
+from treadle.sdk.formats import PromptText
 from treadle.sdk.models import DEFAULT_MAX_TOKENS
 
 Count: TypeAlias = Annotated[int, Field(ge=1)]
@@ -22,11 +23,11 @@ _IMAGE_TOKENS = 2000
 @block("ai.text", output="text")
 async def text(
     ctx: Context,
-    prompt: str,
-    system: str = "",
+    prompt: PromptText,
+    system: PromptText = "",
     values: dict[str, Json] = {},
     images: list[File] = [],
-    model: str | None = None,
+    model: ModelName = None,
     max_tokens: Count | None = None,
     temperature: Temperature | None = None,
 ) -> str:
@@ -48,12 +49,12 @@ async def text(
 @block("ai.chat", output="text")
 async def chat(
     ctx: Context,
-    prompt: str,
+    prompt: PromptText,
     conversation: str = "default",
-    system: str = "",
+    system: PromptText = "",
     values: dict[str, Json] = {},
     images: list[File] = [],
-    model: str | None = None,
+    model: ModelName = None,
     max_tokens: Count | None = None,
     temperature: Temperature | None = None,
 ) -> str:
@@ -88,12 +89,12 @@ async def chat(
 @block("ai.extract")
 async def extract(
     ctx: Context,
-    prompt: str,
+    prompt: PromptText,
     schema: dict[str, Json],
-    system: str = "",
+    system: PromptText = "",
     values: dict[str, Json] = {},
     images: list[File] = [],
-    model: str | None = None,
+    model: ModelName = None,
     max_tokens: Count | None = None,
     temperature: Temperature | None = None,
 ) -> Json:
@@ -121,7 +122,7 @@ async def classify(
     labels: Annotated[list[str], Field(min_length=1)],
     instructions: str = "",
     images: list[File] = [],
-    model: str | None = None,
+    model: ModelName = None,
     max_tokens: Count | None = None,
 ) -> str:
     """Choose the one label that fits a text best.
@@ -147,7 +148,7 @@ async def summarize(
     text: str,
     words: Count = 150,
     focus: str = "",
-    model: str | None = None,
+    model: ModelName = None,
     max_tokens: Count | None = None,
 ) -> str:
     """Summarise a text, even one that is longer than the model's context.

@@ -13,7 +13,7 @@ from urllib.parse import urljoin
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from treadle.blocks._reading import charset, given_one
+from treadle.blocks._reading import given_one
 from treadle.graph.values import preview
 from treadle.sdk import BlockError, Context, File, Request, block, file_name
 
@@ -50,7 +50,7 @@ async def read(
         content, source, base, encoding = await ctx.read_file(file), file_name(file), "", None
     else:
         response = await ctx.http(Request("GET", url or "", {"Accept": _ACCEPT}))
-        content, source, base, encoding = response.content, response.url, response.url, charset(response)
+        content, source, base, encoding = response.content, response.url, response.url, response.charset
     found, fault = await asyncio.to_thread(_parse, content, encoding, source)
     if fault:
         ctx.warn(f"{source} is not well-formed XML ({fault}), so some of it may have been misread.")

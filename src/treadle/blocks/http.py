@@ -11,7 +11,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from treadle import limits
-from treadle.blocks._reading import charset, header
+from treadle.blocks._reading import header
 from treadle.graph.values import as_text, preview
 from treadle.sdk import BlockError, Context, File, Json, Request, Response, block
 from treadle.sdk.files import media_type
@@ -110,7 +110,7 @@ def _as_headers(headers: Headers) -> dict[str, str]:
 
 async def _body(ctx: Context, response: Response, *, is_read: bool) -> Json:
     is_json = _JSON.fullmatch(response.media_type)
-    text = response.content.decode(charset(response) or "utf-8", errors="replace").removeprefix("\ufeff")
+    text = response.text
     if not is_json:
         is_text = _TEXT.fullmatch(response.media_type) and "\0" not in text
         return text if is_text or not text else await ctx.save_file(response.content, _file_name(response))

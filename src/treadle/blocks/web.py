@@ -4,7 +4,6 @@ import asyncio
 
 from typing_extensions import TypedDict
 
-from treadle.blocks._reading import charset
 from treadle.sdk import BlockError, Context, Request, Response, block
 
 
@@ -32,7 +31,7 @@ async def read(ctx: Context, url: str) -> Page:
 
 
 def _page(response: Response) -> Page:
-    encoding, kind = charset(response), response.media_type
+    encoding, kind = response.charset, response.media_type
     text = response.content.decode(encoding or "utf-8", errors="replace").removeprefix("\ufeff")
     if kind in ("text/html", "application/xhtml+xml") or "content-type" not in response.headers:
         # Given bytes, trafilatura works out the encoding.

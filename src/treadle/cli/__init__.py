@@ -1,10 +1,13 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import sys
 from typing import Annotated
 
 import typer
 
 from treadle.cli import agents, blocks, credentials, history, reviews, runs
+
+_OPEN_FILES = 10_240
 
 app = typer.Typer(
     name="treadle",
@@ -38,5 +41,16 @@ def _root(
     """Run AI agents from files, durably. Start with `treadle new my-agent.yaml`."""
 
 
+def _allow_many_connections() -> None:
+    """A loop may hold a thousand open, which is more than many systems allow by default."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _OPEN_FILES:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (_OPEN_FILES if hard < 0 else min(_OPEN_FILES, hard), hard))
+
+
 def main() -> None:
+    _allow_many_connections()
     app()

@@ -97,7 +97,7 @@ def _ask_one(reviews: Reviews, review: Review) -> bool:
     words = [*words[: 2 if review.kind == "write" else 3], "later"]
     while True:
         try:
-            reply = typer.prompt(", ".join(f"[{word[0]}]{word[1:]}" for word in words), err=True).strip().lower()
+            reply = _prompt(", ".join(f"[{word[0]}]{word[1:]}" for word in words)).strip().lower()
             choice = next((word for word in words if reply and word.startswith(reply)), None)
             if choice == "later":
                 return False
@@ -105,7 +105,7 @@ def _ask_one(reviews: Reviews, review: Review) -> bool:
                 value = _edit(review) if choice in ("edit", "give its result") else UNCHANGED
                 reviews.answer(review.id, approved=choice in ("approve", "edit", "send again"), value=value)
                 return True
-        except typer.Abort:
+        except (EOFError, KeyboardInterrupt):
             return False
         except Conflict as error:
             say(str(error), "yellow")
@@ -116,6 +116,12 @@ def _ask_one(reviews: Reviews, review: Review) -> bool:
 
 def _edit(review: Review) -> Any:
     if isinstance(review.value, str) and review.kind == "value":
-        return typer.prompt("New text", err=True)
+        return _prompt("New text")
     label = {"node": "The pins to change", "value": "New value"}.get(review.kind, "Its result")
-    return parse_json(typer.prompt(f"{label}, as JSON", err=True), "That")
+    return parse_json(_prompt(f"{label}, as JSON"), "That")
+
+
+def _prompt(question: str) -> str:
+    """Typer's own prompt writes to standard output, which is kept for the result."""
+    typer.echo(f"{question}: ", nl=False, err=True)
+    return input()

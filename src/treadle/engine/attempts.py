@@ -48,7 +48,9 @@ class Attempts:
                 return await self._once(calls)
             except asyncio.CancelledError:
                 self._warn_if_abandoned(calls)
-                raise
+                if (task := asyncio.current_task()) and task.cancelling():
+                    raise
+                return Failure("The block was cancelled by its own code.")
             except JournalError:
                 raise
             except TreatedAsDone as error:

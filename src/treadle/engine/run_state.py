@@ -10,7 +10,7 @@ from treadle import limits
 from treadle.engine.budget import Budget
 from treadle.engine.secrets import Mask
 from treadle.engine.waiting import Suspended
-from treadle.graph.values import Json
+from treadle.graph.values import WRAPPING_LEVELS, Json
 from treadle.sdk.errors import BlockError
 from treadle.sdk.journal import Journal, Record, Status
 from treadle.sdk.services import Services
@@ -113,7 +113,9 @@ class RunState:
             encoded = self.mask.encode(value)
             if len(encoded) > limits.VALUE_BYTES:
                 raise BlockError(f"{what} is larger than the limit of {limits.VALUE_BYTES // limits.MIB} MiB.")
-            return encoded, value if type(value) in _SCALARS and len(encoded) < 4000 else self.mask.decode(encoded)
+            if type(value) in _SCALARS and len(encoded) < 4000:
+                return encoded, value
+            return encoded, self.mask.decode(encoded, spare_levels=WRAPPING_LEVELS)
         except (ValueError, RecursionError) as error:
             raise BlockError(f"{what} is not plain JSON, or is nested too deeply: {error}", permanent=True) from None
 

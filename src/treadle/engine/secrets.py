@@ -13,7 +13,7 @@ from urllib.parse import quote, quote_plus
 
 from pydantic_core import from_json, to_json
 
-from treadle.graph.values import Json
+from treadle.graph.values import Json, read_json
 
 _OPENING = "[secret:"
 _RECOGNISABLE = 12
@@ -30,7 +30,8 @@ class Mask:
             for suffix, spelling in _spellings(str(leaf)):
                 self._markers.setdefault(spelling, f"{_OPENING}{name}{suffix}]")
         self.is_active = bool(self._markers)
-        self._cut_short = {text[:_RECOGNISABLE]: each for text, each in self._markers.items() if text[_RECOGNISABLE:]}
+        long = [(text, marker) for text, marker in self._markers.items() if text[_RECOGNISABLE:]]
+        self._cut_short = {text[:_RECOGNISABLE]: marker for text, marker in reversed(long)}
         self._markers[_OPENING] = f"{_OPENING}]"
         self._texts = {marker: text for text, marker in self._markers.items()}
         self._numbers = {marker: from_json(number) for number, marker in self._number_markers.items()}
@@ -40,8 +41,8 @@ class Mask:
         """Raises ValueError if the value is not JSON."""
         return to_json(_walk(value, self._hide) if self.is_active else value)
 
-    def decode(self, encoded: bytes) -> Json:
-        value = from_json(encoded, allow_inf_nan=False)
+    def decode(self, encoded: bytes, *, spare_levels: int = 0) -> Json:
+        value = read_json(encoded, spare_levels=spare_levels)
         return _walk(value, self._reveal) if self.is_active else value
 
     def hide(self, text: str) -> str:

@@ -24,8 +24,8 @@ class Tasks:
 
     def _ended(self, task: asyncio.Task[None]) -> None:
         self._running.discard(task)
-        if not task.cancelled():
-            self._error = self._error or task.exception()
+        # Only `cancel` below may cancel a task, and nothing waits after that. Work must never vanish unnoticed.
+        self._error = self._error or (RuntimeError("A task was cancelled.") if task.cancelled() else task.exception())
         self.changed.set()
 
     async def wait(self) -> None:

@@ -56,6 +56,8 @@ def read_document(content: bytes, name: str, *, max_bytes: int = limits.AGENT_FI
         return _Reader(text, name).read()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
+        if "nesting depth" in str(error.problem):
+            _refuse(name, line + 1, _TOO_DEEP)
         hint = "Indent with spaces, not tabs." if re.match(r" *\t", f"{text}\n".split("\n")[line:][0]) else _QUOTE_HINT
         _refuse(name, line + 1, f"This is not valid YAML: {error.problem}. {hint}")
     except yaml.YAMLError:

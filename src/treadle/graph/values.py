@@ -3,11 +3,16 @@
 import json
 from typing import Any, TypeAlias
 
+from pydantic_core import from_json
+
 Json: TypeAlias = Any
 """Text, a number, true, false, null, or a list or object of these."""
 
 Schema: TypeAlias = dict[str, Any]
 """A JSON Schema."""
+
+WRAPPING_LEVELS = 8
+"""Room for the lists and objects that the journal puts around a value."""
 
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
 _WORDS = {
@@ -19,6 +24,14 @@ _WORDS = {
     "object": "an object",
     "null": "null",
 }
+
+
+def read_json(encoded: bytes, *, spare_levels: int = 0) -> Json:
+    """Raises ValueError for NaN, and unless the value could still be read with `spare_levels` more around it."""
+    value = from_json(b"[" * spare_levels + encoded + b"]" * spare_levels, allow_inf_nan=False)
+    for _ in range(spare_levels):
+        [value] = value
+    return value
 
 
 def type_of(value: Json) -> str:

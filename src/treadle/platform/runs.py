@@ -10,13 +10,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
 from treadle import limits
 from treadle.engine.run_state import RunOptions
 from treadle.errors import Conflict, InputError, NotFound
 from treadle.graph.document import Document
-from treadle.graph.values import Json
+from treadle.graph.values import WRAPPING_LEVELS, Json, read_json
 from treadle.platform import segments
 from treadle.platform.catalogue import Runnable
 from treadle.platform.credentials import Credentials
@@ -222,8 +222,7 @@ def _plain_json(inputs: Mapping[str, Json]) -> dict[str, Json]:
             encoded = to_json(value)
             if len(encoded) > limits.VALUE_BYTES:
                 raise InputError(f"Input '{name}' is larger than the limit of {limits.VALUE_BYTES // limits.MIB} MiB.")
-            # Wrapped as the journal will wrap it, so that what is accepted can be read back.
-            [plain[name]] = from_json(b"[%b]" % encoded, allow_inf_nan=False)
+            plain[name] = read_json(encoded, spare_levels=WRAPPING_LEVELS)
         except ValueError as error:
             raise InputError(f"Input '{name}' is not plain JSON, or is nested too deeply: {error}") from None
     return plain

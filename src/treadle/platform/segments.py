@@ -74,9 +74,11 @@ async def open_journal(
 
 
 def give_up(home: Home, row: RunRow) -> None:
-    # If this fails too, the run is free once this process ends.
-    with contextlib.suppress(StoreError), home.database.write() as connection:
-        give_up_run(connection, row)
+    try:
+        with home.database.write() as connection:
+            give_up_run(connection, row)
+    except StoreError:
+        home.holders.given_up.add((row.id, row.epoch))
 
 
 async def run(home: Home, segment: Segment, observer: Observer) -> None:

@@ -1,4 +1,4 @@
-"""Settings, from the environment. docs/settings.md describes each."""
+"""Settings, from the environment. docs/cli-and-python.md describes each."""
 
 from pathlib import Path
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, NotRequired, TypeVar, get_args, get_origin, get_type_hints
 
 import docstring_parser
-from pydantic import TypeAdapter
+from pydantic import PydanticUserError, TypeAdapter
 from typing_extensions import TypedDict, is_typeddict
 
 from treadle.errors import InputError
@@ -132,6 +132,13 @@ class Block:
 
     @cached_property
     def signature(self) -> Signature:
+        try:
+            return self._derive_signature()
+        except (PydanticUserError, NameError) as error:
+            reason = str(error).partition("\n")[0].partition(" Set `arbitrary")[0]
+            raise BlockDefinitionError(f"Block {self.name} has a type that cannot be a pin's: {reason}") from error
+
+    def _derive_signature(self) -> Signature:
         doc = docstring_parser.parse(self.function.__doc__ or "", docstring_parser.DocstringStyle.GOOGLE)
         notes = {each.arg_name.removesuffix("_"): each.description for each in doc.params}
         inputs = inline_references(self.inputs_adapter.json_schema()).get("properties", {})

@@ -36,8 +36,18 @@ class Response:
         return self._content_type().get_content_type()
 
     @property
+    def charset(self) -> str | None:
+        """The encoding that the server declared, if there is such an encoding."""
+        declared = self._content_type().get_content_charset("")
+        try:
+            b"\xff".decode(declared, errors="replace")
+        except (LookupError, ValueError):
+            return None
+        return declared
+
+    @property
     def text(self) -> str:
-        return self.content.decode(self._content_type().get_content_charset("utf-8-sig"), errors="replace")
+        return self.content.decode(self.charset or "utf-8", errors="replace").removeprefix("\ufeff")
 
     def _content_type(self) -> Message:
         message = Message()

@@ -16,6 +16,8 @@ class Holders:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._name = secrets.token_hex(8)
+        self.given_up: set[tuple[str, int]] = set()
+        """(run, epoch) that this process no longer works on, though it could not tell the database."""
 
     @cached_property
     def me(self) -> str:

@@ -75,7 +75,7 @@ def read_document(connection: Connection, digest: str) -> str:
 
 
 def is_held(row: RunRow, holders: Holders) -> bool:
-    return row.holder is not None and holders.is_alive(row.holder)
+    return row.holder is not None and (row.id, row.epoch) not in holders.given_up and holders.is_alive(row.holder)
 
 
 def take_run(connection: Connection, row: RunRow, holders: Holders, options: dict[str, Any]) -> RunRow:

@@ -1,0 +1,52 @@
+# Every target does its own set-up. It needs Python and make, and gets uv if that is missing.
+
+PYTHON ?= python3
+UV := $(shell command -v uv || echo .tools/bin/uv)
+BIN := .venv/bin
+INSTALL := $(UV) pip install --quiet --compile-bytecode --python .venv --constraints constraints.txt
+
+.PHONY: run test lint check format bench docs install lock
+
+run: .venv/.runtime ## Run the morning brief on the sample feed, or on FEED=URL
+	@$(BIN)/treadle run examples/morning-brief.yaml -i "$(if $(FEED),feed=$(FEED),file=examples/sample-feed.xml)"
+
+test: .venv/.dev
+	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+check: lint test
+
+format: .venv/.dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+bench: .venv/.runtime
+	$(INSTALL) --group bench
+	$(BIN)/python benchmarks/engine.py
+
+docs: .venv/.runtime ## Write the generated pages
+	$(BIN)/python docs/generate.py
+
+install: | $(UV) ## Put `treadle`, with the local model, on PATH
+	$(UV) tool install --reinstall-package treadle --compile-bytecode --constraints constraints.txt ".[local,postgres]"
+
+lock: | $(UV) ## Pin every dependency; ARGS=--upgrade moves them on
+	$(UV) pip compile --quiet --universal --python-version 3.11 --all-extras --group dev --group bench \
+		--no-annotate --custom-compile-command "make lock" --output-file constraints.txt pyproject.toml $(ARGS)
+
+.venv/.runtime: pyproject.toml constraints.txt | $(UV)
+	test -x $(BIN)/python || $(UV) venv --quiet .venv
+	$(INSTALL) --editable ".[local,postgres]"
+	@touch $@
+
+.venv/.dev: .venv/.runtime
+	$(INSTALL) --group dev
+	@touch $@
+
+.tools/bin/uv:
+	$(PYTHON) -m venv .tools && .tools/bin/pip install --quiet uv || $(PYTHON) -m pip install --quiet --target .tools --upgrade uv
