@@ -5,6 +5,7 @@ import random
 import time
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from typing import Literal
 
 from treadle.engine import http_calls, model_calls
@@ -53,13 +54,13 @@ class StepContext:
     async def save_file(self, content: bytes, name: str) -> File:
         return await asyncio.to_thread(self._services.files.save, content, name)
 
-    async def get_state(self, key: str) -> Json:
-        stored_key = self._as_stored(key)
-        get = self._services.state.get
-        return await self._calls.read("state", key, lambda _: asyncio.to_thread(get, stored_key), durable=False)
+    async def get_state(self, key: str, *, shared: bool = False) -> Json:
+        get = partial(self._services.state.get, self._as_stored(key), shared=shared)
+        request = {"get": key, "shared": shared}
+        return await self._calls.read("state", request, lambda _: asyncio.to_thread(get), durable=False)
 
-    async def set_state(self, key: str, value: Json) -> None:
-        await self._calls.change_state({"set": key, "value": value})
+    async def set_state(self, key: str, value: Json, *, shared: bool = False) -> None:
+        await self._calls.change_state({"set": key, "value": value, "shared": shared})
 
     async def append_state(self, key: str, items: Sequence[Json], *, keep: int) -> None:
         await self._calls.change_state({"append": key, "items": list(items), "keep": keep})

@@ -1,6 +1,6 @@
 """The run record: what every door says of a run."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 from pydantic_core import from_json
 from sqlalchemy import Connection
@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from treadle.graph.values import Json
 from treadle.sdk.journal import Record, Status
 from treadle.sdk.services import NANOS
+from treadle.store.commit import Ending
 from treadle.store.inbox import Review, pending_reviews
 from treadle.store.records import read_records
 from treadle.store.runs import RunRow
@@ -38,15 +39,14 @@ def last_status(connection: Connection, row: RunRow) -> Record:
     return found[0] if found else Record("status", data={"error": None, "warnings": [], "skipped": {}}, values=[b"{}"])
 
 
+def finished_record(run_id: str, ending: Ending) -> RunRecord:
+    data, outputs = ending.record.data, from_json(ending.record.values[0])
+    status = data.get("status", "running")
+    return RunRecord(run_id, status, outputs, data["error"], data["warnings"], ending.cost / NANOS, [], ending.usage)
+
+
 def read_run_record(connection: Connection, row: RunRow) -> RunRecord:
-    ending = last_status(connection, row)
-    return RunRecord(
-        id=row.id,
-        status=row.status,
-        outputs=from_json(ending.values[0]),
-        error=ending.data["error"] if row.status in ("failed", "cancelled") else None,
-        warnings=ending.data["warnings"],
-        cost_usd=row.cost / NANOS,
-        reviews=pending_reviews(connection, row.owner, row.id) if row.status in ("running", "waiting") else [],
-        usage=row.usage,
-    )
+    record = finished_record(row.id, Ending(last_status(connection, row), row.cost, row.usage))
+    if row.status in ("succeeded", "failed", "cancelled"):
+        return record
+    return replace(record, status=row.status, error=None, reviews=pending_reviews(connection, row.owner, row.id))

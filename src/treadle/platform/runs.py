@@ -22,7 +22,7 @@ from treadle.platform.catalogue import Runnable
 from treadle.platform.credentials import Credentials
 from treadle.platform.home import Home
 from treadle.platform.preflight import check_ready
-from treadle.platform.run_record import RunRecord, last_status, read_run_record
+from treadle.platform.run_record import RunRecord, finished_record, last_status, read_run_record
 from treadle.platform.segments import Observer, Segment, make_mask, open_journal
 from treadle.sdk.journal import Record, Status
 from treadle.sdk.services import NANOS
@@ -112,7 +112,9 @@ class Runs:
                 await asyncio.to_thread(segments.give_up, self._home, taken.row)
             raise
         if segment:
-            await segments.run(self._home, segment, self._observer)
+            ending = await segments.run(self._home, segment, self._observer)
+            if ending.record.data["status"] != "waiting":
+                return finished_record(run_id, ending)
         return await asyncio.to_thread(self.get, run_id)
 
     def _options(self, kept: Mapping[str, Json]) -> RunOptions:
@@ -205,7 +207,7 @@ class Runs:
         """Without the engine, so that a run can be cancelled even if its blocks or credentials are gone."""
         data = {**last.data, "status": "cancelled", "error": "The run was cancelled.", "wake_at": None}
         async with open_journal(self._home, row) as held:
-            while not held.has_ended:
+            while not held.ending:
                 for message in await held.read_inbox():
                     held.append(message)
                 await held.end(Record("status", data=data, values=last.values))

@@ -16,7 +16,7 @@ from treadle.platform.home import Home
 from treadle.sdk.credentials import Credential
 from treadle.sdk.journal import Record
 from treadle.sdk.services import Services
-from treadle.store.commit import Lease
+from treadle.store.commit import Ending, Lease
 from treadle.store.database import StoreError
 from treadle.store.records import needed_for_recovery, read_records
 from treadle.store.runs import RunRow, give_up_run
@@ -69,7 +69,7 @@ async def open_journal(
         yield journal
     finally:
         await journal.close()
-        if not journal.has_ended:
+        if not journal.ending:
             await asyncio.to_thread(give_up, home, row)
 
 
@@ -81,14 +81,14 @@ def give_up(home: Home, row: RunRow) -> None:
         home.holders.given_up.add((row.id, row.epoch))
 
 
-async def run(home: Home, segment: Segment, observer: Observer) -> None:
+async def run(home: Home, segment: Segment, observer: Observer) -> Ending:
     try:
-        await _run(home, segment, observer)
+        return await _run(home, segment, observer)
     finally:
         observer.segment_ended()
 
 
-async def _run(home: Home, segment: Segment, observer: Observer) -> None:
+async def _run(home: Home, segment: Segment, observer: Observer) -> Ending:
     row, options = segment.row, segment.options
     async with open_journal(home, row, observer.committed) as journal, home.connections():
         observer.segment_started(segment)
@@ -108,6 +108,8 @@ async def _run(home: Home, segment: Segment, observer: Observer) -> None:
         for warning in segment.warnings:
             state.warn(warning)
         await run_segment(state, segment.runnable.plan, inputs)
+        assert journal.ending is not None
+        return journal.ending
 
 
 def _read_history(home: Home, run_id: str) -> list[Record]:

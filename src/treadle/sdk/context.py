@@ -57,10 +57,13 @@ class Context(Protocol):
 
     async def save_file(self, content: bytes, name: str) -> File: ...
 
-    async def get_state(self, key: str) -> Json:
-        """What this agent stored under `key`, in this run or an earlier one, or None."""
+    async def get_state(self, key: str, *, shared: bool = False) -> Json:
+        """What this agent stored under `key`, in this run or an earlier one, or None.
 
-    async def set_state(self, key: str, value: Json) -> None: ...
+        `shared` state belongs to the user, and is the same for all their agents.
+        """
+
+    async def set_state(self, key: str, value: Json, *, shared: bool = False) -> None: ...
 
     async def append_state(self, key: str, items: Sequence[Json], *, keep: int) -> None:
         """Add to the list under `key` in one atomic change, keeping its last `keep` items."""

@@ -20,6 +20,11 @@ _LOCK_RUNS = (
     .with_for_update()
 )
 _UPDATE_RUN = update(runs).where(runs.c.id == bindparam("run"))
+_MOVE_REVIEWS = (
+    update(reviews)
+    .where(reviews.c.run_id == bindparam("run"), reviews.c.state == bindparam("old"))
+    .values(state=bindparam("new"))
+)
 _MAIL = select(inbox.c.run_id, inbox.c.id).where(inbox.c.run_id.in_(bindparam("ids", expanding=True)))
 
 
@@ -32,6 +37,15 @@ class Lease:
     state: AgentState
 
 
+@dataclass(frozen=True)
+class Ending:
+    """A segment's last record, with the run's totals as they were committed."""
+
+    record: Record
+    cost: int
+    usage: dict[str, Any]
+
+
 @dataclass
 class Receipt:
     records: list[Record] = field(default_factory=list)
@@ -39,6 +53,7 @@ class Receipt:
     """Every record up to this one has been dealt with."""
     has_mail: bool = False
     fault: JournalError | None = None
+    ending: Ending | None = None
 
 
 def commit(connection: Connection, gathered: Mapping[Lease, list[Record]]) -> dict[Lease, Receipt]:
@@ -59,8 +74,13 @@ def commit(connection: Connection, gathered: Mapping[Lease, list[Record]]) -> di
         receipts[lease] = Receipt(kept, records[-1].seq, has_mail)
     accepted = {lease: receipt.records for lease, receipt in receipts.items() if receipt.records}
     insert_records(connection, ((lease.run_id, record) for lease, records in accepted.items() for record in records))
-    if totals := [_project(connection, lease, records, rows[lease.run_id]) for lease, records in accepted.items()]:
-        connection.execute(_UPDATE_RUN, totals)
+    updates = []
+    for lease, records in accepted.items():
+        updates.append(totals := _project(connection, lease, records, rows[lease.run_id]))
+        if records[-1].kind == "status":
+            receipts[lease].ending = Ending(records[-1], totals["cost"], totals["usage"])
+    if updates:
+        connection.execute(_UPDATE_RUN, updates)
     return receipts
 
 
@@ -68,7 +88,6 @@ def _project(connection: Connection, lease: Lease, records: list[Record], row: A
     """Bring the other tables in line with these records. Returns the run's new totals."""
     totals = {name: getattr(row, name) for name in _TOTALS}
     totals |= {"run": lease.run_id, "last_seq": records[-1].seq, "updated_at": time.time()}
-    its_reviews = update(reviews).where(reviews.c.run_id == lease.run_id)
     for record in records:
         totals["cost"] += record.cost
         totals["size"] += sum(map(len, record.values))
@@ -86,11 +105,11 @@ def _project(connection: Connection, lease: Lease, records: list[Record], row: A
             case "answer" | "cancel":
                 connection.execute(delete(inbox).where(inbox.c.id == data["inbox"]))
             case "retry":
-                connection.execute(its_reviews.where(reviews.c.state == "closed").values(state="pending"))
+                connection.execute(_MOVE_REVIEWS, {"run": lease.run_id, "old": "closed", "new": "pending"})
             case "status":
                 totals |= {"status": data["status"], "status_seq": record.seq, "holder": None}
                 if data["status"] != "waiting":
-                    connection.execute(its_reviews.where(reviews.c.state == "pending").values(state="closed"))
+                    connection.execute(_MOVE_REVIEWS, {"run": lease.run_id, "old": "pending", "new": "closed"})
                 if data["status"] == "succeeded":
                     lease.state.confirm_claims(connection)
     return totals

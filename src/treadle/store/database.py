@@ -1,13 +1,14 @@
 """The connection, and all that differs between SQLite and PostgreSQL."""
 
+import functools
+import importlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Table, create_engine, event, inspect, make_url, text
-from sqlalchemy.dialects import sqlite
+from sqlalchemy import Connection, Insert, Table, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from treadle.errors import InputError, TreadleError
@@ -79,13 +80,22 @@ class Database:
             command.upgrade(config, "head")
 
 
-def upsert(connection: Connection, table: Table) -> Any:
-    """An INSERT with `on_conflict_do_nothing` and `on_conflict_do_update`, which both databases spell alike."""
-    if connection.dialect.name == "sqlite":
-        return sqlite.insert(table)
-    from sqlalchemy.dialects import postgresql
+def insert_if_new(connection: Connection, table: Table) -> Insert:
+    """An INSERT that skips rows whose key exists. It returns the first key column of those that it adds."""
+    return _insert_if_new(connection.dialect.name, table)
 
-    return postgresql.insert(table)
+
+@functools.cache
+def _insert_if_new(dialect: str, table: Table) -> Insert:
+    insert = importlib.import_module(f"sqlalchemy.dialects.{dialect}").insert
+    statement: Insert = insert(table).on_conflict_do_nothing().returning(table.primary_key.columns[0])
+    return statement
+
+
+def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
+    """Whole rows of plain values, straight to the driver, which spares the journal a dict for each."""
+    marks = ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * len(table.columns))
+    connection.exec_driver_sql(f"INSERT INTO {table.name} ({', '.join(table.columns.keys())}) VALUES ({marks})", rows)
 
 
 def _configure_sqlite(connection: Any, _: Any) -> None:

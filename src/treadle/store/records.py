@@ -8,7 +8,7 @@ from pydantic_core import from_json, to_json
 from sqlalchemy import ColumnElement, Connection, exists, literal_column, or_, select
 
 from treadle.sdk.journal import Record
-from treadle.store.database import upsert
+from treadle.store.database import insert_if_new, insert_rows
 from treadle.store.tables import journal, large_values
 
 LARGE_BYTES = 2048
@@ -23,27 +23,25 @@ def insert_records(connection: Connection, records: Iterable[tuple[str, Record]]
         return f"@{digest}".encode()
 
     rows = [
-        {
-            "run_id": run_id,
-            "seq": record.seq,
-            "at": record.at,
-            "kind": record.kind,
-            "scope": record.scope,
-            "node": record.node,
-            "firing": record.firing,
-            "cost": record.cost,
-            "data": to_json(record.data).decode(),
-            "value_lines": b"\n".join(
-                [each if len(each) < LARGE_BYTES else line(run_id, each) for each in record.values]
-            ).decode(),
-        }
+        (
+            run_id,
+            record.seq,
+            record.at,
+            record.kind,
+            record.scope,
+            record.node,
+            record.firing,
+            record.cost,
+            to_json(record.data).decode(),
+            b"\n".join([each if len(each) < LARGE_BYTES else line(run_id, each) for each in record.values]).decode(),
+        )
         for run_id, record in records
     ]
     if rows:
-        connection.execute(journal.insert(), rows)
+        insert_rows(connection, journal, rows)
     if large:
         values = [{"run_id": run_id, "digest": digest, "content": each} for (run_id, digest), each in large.items()]
-        connection.execute(upsert(connection, large_values).on_conflict_do_nothing(), values)
+        connection.execute(insert_if_new(connection, large_values), values)
 
 
 def read_records(connection: Connection, run_id: str, *where: ColumnElement[bool]) -> Iterator[Record]:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from treadle.errors import Conflict, NotFound
 from treadle.sdk.journal import Record, Status
-from treadle.store.database import upsert
+from treadle.store.database import insert_if_new
 from treadle.store.holders import Holders
 from treadle.store.records import insert_records
 from treadle.store.tables import documents, runs
@@ -50,8 +50,8 @@ def digest_of(document: str) -> str:
 
 def create_run(connection: Connection, row: RunRow, document: str, inputs: bytes) -> None:
     stored = {"digest": row.document, "content": document}
-    connection.execute(upsert(connection, documents).on_conflict_do_nothing(), stored)
-    if not connection.scalar(upsert(connection, runs).on_conflict_do_nothing().returning(runs.c.id), vars(row)):
+    connection.execute(insert_if_new(connection, documents), stored)
+    if not connection.scalar(insert_if_new(connection, runs), vars(row)):
         raise RunExists(f"There is a run '{row.id}' already.")
     insert_records(connection, [(row.id, Record("start", values=[inputs], seq=row.last_seq, at=row.created_at))])
 

@@ -2,18 +2,19 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic_core import from_json, to_json
 from sqlalchemy import Connection, bindparam, delete, or_, select, update
 
 from treadle.graph.values import Json
 from treadle.sdk.journal import Record
-from treadle.store.database import Database, upsert
+from treadle.store.database import Database, insert_if_new
 from treadle.store.records import is_summary
 from treadle.store.tables import journal, seen, state
 
 _KEYS_IN_A_QUERY = 500
+_CLAIMING_SCOPES = select(seen.c.scope).where(seen.c.run_id == bindparam("run")).distinct()
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,9 @@ class AgentState:
     agent: str
     run_id: str
 
-    def get(self, key: str) -> Json:
+    def get(self, key: str, *, shared: bool) -> Json:
         with self.database.read() as connection:
-            stored = connection.scalar(select(state.c.value).where(state.c.key == self._key(key)))
+            stored = connection.scalar(select(state.c.value).where(state.c.key == self._keeper(shared)._key(key)))
         return None if stored is None else from_json(stored)
 
     def seen(self, collection: str, keys: Sequence[str]) -> set[str]:
@@ -41,14 +42,15 @@ class AgentState:
 
     def apply(self, connection: Connection, record: Record) -> None:
         change = from_json(record.values[0])
-        mine = {"owner": self.owner, "agent": self.agent}
+        keeper = self._keeper(change.get("shared", False))
+        mine = {"owner": self.owner, "agent": keeper.agent}
         if "claim" in change:
             claim = {**mine, "run_id": self.run_id, "scope": record.scope, "confirmed": False}
             rows = [{**claim, "key": self._key(change["claim"], key)} for key in change["keys"]]
-            connection.execute(upsert(connection, seen).on_conflict_do_nothing(), rows)
+            connection.execute(insert_if_new(connection, seen), rows)
             return
-        key = self._key(change["set"] if "set" in change else change["append"])
-        connection.execute(upsert(connection, state).values(key=key, value="null", **mine).on_conflict_do_nothing())
+        key = keeper._key(change["set"] if "set" in change else change["append"])
+        connection.execute(insert_if_new(connection, state), {"key": key, "value": "null", **mine})
         value = change.get("value")
         if "append" in change:
             query = select(state.c.value).where(state.c.key == key).with_for_update()
@@ -60,13 +62,16 @@ class AgentState:
     def confirm_claims(self, connection: Connection) -> None:
         """On success. What a failed item of a loop claimed stays new, though the run went on without it."""
         claimed = seen.c.run_id == self.run_id
-        if not (scopes := connection.scalars(select(seen.c.scope).where(claimed).distinct()).all()):
+        if not (scopes := connection.scalars(_CLAIMING_SCOPES, {"run": self.run_id}).all()):
             return
         summaries = select(journal.c.scope).where(journal.c.run_id == self.run_id, is_summary())
         finished = {"", *connection.scalars(summaries)}
         if failed := [{"failed": scope} for scope in scopes if not _with_ancestors(scope) <= finished]:
             connection.execute(delete(seen).where(claimed, seen.c.scope == bindparam("failed")), failed)
         connection.execute(update(seen).where(claimed).values(confirmed=True))
+
+    def _keeper(self, shared: bool) -> "AgentState":
+        return replace(self, agent="") if shared else self
 
     def _key(self, *parts: str) -> str:
         return hashlib.sha256(to_json([self.owner, self.agent, *parts])).hexdigest()

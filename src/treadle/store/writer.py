@@ -11,7 +11,7 @@ from sqlalchemy import select
 
 from treadle import limits
 from treadle.sdk.journal import JournalError, Record
-from treadle.store.commit import Lease, Receipt, commit
+from treadle.store.commit import Ending, Lease, Receipt, commit
 from treadle.store.database import Database, StoreError
 from treadle.store.inbox import read_inbox
 from treadle.store.tables import inbox
@@ -100,7 +100,7 @@ class RunJournal:
         self.lease = lease
         self.loop = asyncio.get_running_loop()
         self.has_mail = False
-        self.has_ended = False
+        self.ending: Ending | None = None
         self.fault: JournalError | None = None
         self.on_change: Callable[[], None] = lambda: None
         self._writer, self._on_commit = writer, on_commit
@@ -130,7 +130,7 @@ class RunJournal:
         self._settled = max(self._settled, receipt.through)
         if receipt.records:
             self._queued_bytes -= sum(len(value) for record in receipt.records for value in record.values)
-            self.has_ended = receipt.records[-1].kind == "status"
+            self.ending = receipt.ending
         while self._waiters and (self.fault or self._waiters[0][0] <= self._settled):
             if not (waiter := self._waiters.popleft()[1]).done():
                 waiter.set_result(None)
@@ -164,7 +164,7 @@ class RunJournal:
     async def end(self, status: Record) -> bool:
         self.append(status)
         await self.flush()
-        return self.has_ended
+        return self.ending is not None
 
     async def close(self) -> None:
         """Commit what can be, and let the writer go."""
