@@ -99,6 +99,12 @@ def test_a_refused_call_costs_nothing(run, model):
     assert (record.status, record.cost_usd) == ("failed", 0)
 
 
+def test_a_gateway_time_out_may_have_been_billed_so_it_counts(run, model):
+    model.reply = error_answer(504, "Upstream timed out.")
+    assert "budget" in run(ONE_CALL, budget=0.041).error
+    assert len(model.requests) == 1
+
+
 def test_a_model_of_unknown_price_is_refused_under_a_budget_only(run, model, monkeypatch):
     monkeypatch.delenv("TREADLE_PRICES")
     with pytest.raises(treadle.InputError, match="TREADLE_PRICES"):

@@ -326,3 +326,16 @@ def test_a_wait_keeps_its_deadline_across_a_crash(cli, agent_file, home):
         assert float(lines.split()[1]) > time.time() + 3000
         database.execute("UPDATE journal SET value_lines = ? WHERE kind = 'result'", [f"3600.0\n{time.time()}"])
     assert treadle.resume("nap").outputs == {"said": ["up"]}
+
+
+def test_cancel_after_a_crash_keeps_the_outputs_and_tells_of_the_write(cli, server, agent_file, held_post):
+    agent = posting_loop(server.url)
+    agent["nodes"]["early"] = {"block": "data.value", "with": {"value": 1}}
+    agent["outputs"]["early"] = "early.value"
+    running = cli.start("run", agent_file(agent), "--id", "dead")
+    wait_until(lambda: server.received)
+    running.kill()
+    running.wait()
+    record = treadle.cancel("dead")
+    assert (record.status, record.outputs) == ("cancelled", {"early": [1]})
+    assert "may or may not have been sent" in record.warnings[0]

@@ -144,6 +144,37 @@ def test_a_time_out_on_a_loop_stops_its_items(run):
     assert record.error == "Node 'each' failed: Timed out after 0.1 seconds."
 
 
+def test_retry_on_a_loop_goes_on_where_it_timed_out_but_repeats_no_write_that_failed(run, server, never):
+    server.routes |= {"/post": Answer("", 500), "/slow": in_turn(Answer("", 307, {"location": never}), "ok")}
+    record = run(f"""
+        nodes:
+          each:
+            block: flow.for_each
+            timeout: 3
+            retry: {{attempts: 5, delay: 0}}
+            with: {{items: [1]}}
+            body:
+              nodes:
+                post: {{block: http.request, with: {{url: "{server.url}/post", method: POST}}, retry: {{attempts: 2}}}}
+                slow: {{block: http.request, with: {{url: "{server.url}/slow"}}}}
+    """)
+    assert "Node 'post' failed" in record.error
+    assert (len(server.sent_to("/post")), len(server.sent_to("/slow"))) == (1, 2)
+
+
+def test_a_time_out_above_a_write_waits_for_its_review_before_any_fallback(run, server, never):
+    record = run(f"""
+        agents: {{child: {{nodes: {{post: {{block: http.request, with: {{url: "{never}", method: POST}}}}}}}}}}
+        nodes:
+          call: {{block: flow.agent, agent: child, timeout: 3}}
+          fallback: {{block: http.request, with: {{url: "{server.url}/fallback", method: POST}}, after: call.error}}
+    """)
+    assert [(each.kind, each.node) for each in record.reviews] == [("unknown_outcome", "post")]
+    treadle.reject(record.reviews[0].id)
+    assert treadle.resume(record.id).status == "succeeded"
+    assert server.sent_to("/fallback") == []
+
+
 ENDLESS = """
     inputs: {start: {default: 0}}
     nodes: {again: {block: math.calculate, with: {operation: add, b: 1}, links: {a: [inputs.start, again.result]}}}

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import threading
 import time
 
@@ -199,6 +200,37 @@ def test_with_no_result_a_step_fails_only_if_its_outputs_are_linked(unknown, ser
     assert "treated as done with no result" in failed.error
     assert answered(treadle.retry(failed.id), treadle.reject, value={"id": 1}).outputs == {"id": [1]}
     assert len(server.received) == 2
+
+
+def test_an_answer_that_could_not_be_journalled_is_refused_or_mended(run_block):
+    record = run_block("flow.review", "note", value=1)
+    deep = json.loads("[" * 220 + "]" * 220)
+    for value in (deep, float("nan"), object(), "\udce9"):
+        with pytest.raises(treadle.InputError, match="not plain JSON"):
+            treadle.approve(record.reviews[0].id, value=value)
+    assert answered(record, treadle.approve, note="caf\udce9").outputs == {"note": ["caf?"]}
+
+
+def test_retry_leaves_alone_a_failure_that_the_graph_will_handle(run, server):
+    record = run(f"""
+        nodes:
+          each:
+            block: flow.for_each
+            with: {{items: [true, false]}}
+            body:
+              nodes:
+                which: {{block: flow.if, links: {{condition: inputs.item}}}}
+                post: {{block: http.request, with: {{url: "{server.url}/absent", method: POST}}, after: which.then}}
+                ask: {{block: flow.review, links: {{value: which.else}}}}
+        outputs: {{bad: each.failures}}
+    """)
+    assert treadle.retry(record.id).status == "waiting"
+    assert len(server.received) == 1
+
+
+def test_cancelling_tells_of_an_unknown_outcome(unknown):
+    [warning] = treadle.cancel(unknown("{}").id).warnings
+    assert "may or may not have been sent" in warning
 
 
 def test_cancelling_a_waiting_run_closes_its_reviews_and_keeps_its_outputs(run):

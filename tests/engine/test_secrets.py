@@ -113,3 +113,31 @@ def test_masking_is_reversible_and_text_cannot_ask_for_a_secret():
 
 def test_a_secret_that_a_message_cut_short_is_masked_too():
     assert Mask({"key": SECRET}).message(f'not "{SECRET[:15]}…') == 'not "[secret:key]'
+
+
+def test_an_answer_a_url_and_a_binary_echo_leak_nothing(run, server, home):
+    secret = "p@ss w0rd!Zq9"
+    server.routes["/"] = Answer(b"\xff" + secret.encode(), headers={"content-type": "text/plain"})
+    agent = f"""
+        inputs: {{key: {{secret: true}}}}
+        nodes:
+          ask: {{block: flow.review, links: {{value: inputs.key}}}}
+          url: {{block: text.template, with: {{template: "{server.url}/?k={{{{ k }}}}"}}, links: {{values.k: ask.approved}}}}
+          get: {{block: http.request, links: {{url: url.text}}}}
+    """
+    [review] = run(agent, {"key": secret}, id="hush").reviews
+    treadle.approve(review.id, value=f"{review.value}-{secret}", note=secret)
+    assert treadle.resume("hush").status == "succeeded"
+    assert server.received[0].query == {"k": [f"{secret}-{secret}"]}
+    assert b"w0rd" not in everything_stored(home)
+    assert base64.b64encode(b"\xff" + secret.encode()) not in everything_stored(home)
+
+
+def test_state_works_beside_a_short_secret_and_refuses_to_keep_one(run):
+    agent = """
+        inputs: {key: {secret: true}, kept: {}}
+        nodes: {keep: {block: state.set, with: {key: name}, links: {value: inputs.kept}}}
+        outputs: {name: keep.value}
+    """
+    assert run(agent, {"key": "a", "kept": 1}).outputs == {"name": [1]}
+    assert "state cannot keep one" in run(agent, {"key": "a", "kept": "a"}).error

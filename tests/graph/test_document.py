@@ -66,6 +66,8 @@ TOWER = "a0: &a0 x\n" + "".join(f"a{n}: &a{n} [[[[[*a{n - 1}]]]]]\n" for n in ra
         ('{"a": 1,\n"a": 2}', "a.json", "a.json:2: Duplicate key 'a'"),
         ("a:\n\tb: 1", "a.yaml", "a.yaml:2: This is not valid YAML.*not tabs"),
         ("a: {{ name }}", "a.yaml", "a.yaml:1: A key must be text. Put quotes"),
+        ("```yaml\na: 1\n```", "a.yaml", "Remove the ``` lines"),
+        ("a:\xa01\nb: 2", "a.yaml", "non-breaking space"),
         ("a: b: c", "a.yaml", "a.yaml:1: This is not valid YAML"),
         ("a: [1", "a.yaml", "This is not valid YAML"),
         ('{"a": [1, 2', "a.json", "cut short"),

@@ -172,3 +172,24 @@ def test_a_write_that_comes_out_differently_is_not_made_again_unasked(own, run_b
     treadle.reject(question.id)
     assert treadle.resume(paused.id).outputs == {"result": ["first"]}
     assert len(server.received) == 1
+
+
+def test_a_plain_function_that_says_it_writes_is_one_write(own, run_block, tmp_path):
+    own("""
+        @block("mine.log", effect="write")
+        def log(path: str) -> int:
+            with open(path, "a") as stream:
+                stream.write("once ")
+            raise OSError("Was it saved?")
+    """)
+    record = run_block("mine.log", "result", {"retry": {"attempts": 3, "delay": 0}}, path=str(tmp_path / "log"))
+    assert [each.kind for each in record.reviews] == ["unknown_outcome"]
+    treadle.reject(record.reviews[0].id, value=5)
+    assert treadle.resume(record.id).outputs == {"result": [5]}
+    assert (tmp_path / "log").read_text() == "once "
+
+
+def test_a_block_that_prints_and_never_returns_spoils_neither_the_record_nor_the_exit(own, cli, agent_file):
+    own("import threading\n@block('mine.stuck')\ndef stuck() -> int:\n    print('noise')\n    threading.Event().wait()")
+    done = cli("run", agent_file("nodes: {it: {block: mine.stuck, timeout: 0.5}}"), "--json")
+    assert "Timed out" in done.json["error"]

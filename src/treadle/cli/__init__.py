@@ -53,4 +53,6 @@ def _allow_many_connections() -> None:
 
 def main() -> None:
     _allow_many_connections()
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     app()

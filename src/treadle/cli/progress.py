@@ -1,8 +1,10 @@
 """Live progress on standard error. A step is shown as done only once its record is committed."""
 
+import io
 import sys
 import time
 from collections.abc import Callable
+from contextlib import ExitStack, redirect_stderr, redirect_stdout
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
@@ -20,11 +22,33 @@ MOST_LINES = 60
 MOST_SPINNERS = 8
 
 
+class _OtherOutput(io.StringIO):
+    """Takes what others write, such as a download's progress bar, so that it does not tear the live display."""
+
+    encoding = "utf-8"
+
+    def __init__(self, console: Console) -> None:
+        super().__init__()
+        self._console = console
+        self.unfinished = ""
+
+    def isatty(self) -> bool:
+        return True
+
+    def write(self, text: str) -> int:
+        *lines, self.unfinished = (line.rpartition("\r")[2] for line in (self.unfinished + text).split("\n"))
+        for line in filter(str.strip, lines):
+            self._console.print(Text.from_ansi(line.rstrip()))
+        return len(text)
+
+
 class Progress(Observer):
     def __init__(self) -> None:
-        self._console = Console(stderr=True, highlight=False, soft_wrap=True)
+        self._console = Console(file=sys.stderr, highlight=False, soft_wrap=True)
         self._live: Live | None = None
         self._running: dict[tuple[str, str | None, int | None], list[str]] = {}
+        self._while_live = ExitStack()
+        self._others = _OtherOutput(self._console)
         self._spinner = Spinner("dots")
         self._ended = 0
         self._notices = 0
@@ -35,12 +59,19 @@ class Progress(Observer):
         details = " · ".join([row.id, *models])
         self._console.print(Text.assemble((printable(row.name), "bold"), (f" · {printable(details)}", "dim")))
         if sys.stderr.isatty():
-            self._live = Live(console=self._console, get_renderable=self._render, transient=True, redirect_stdout=False)
-            self._live.start()
+            self._live = Live(
+                console=self._console,
+                get_renderable=self._render,
+                transient=True,
+                redirect_stdout=False,
+                redirect_stderr=False,
+            )
+            self._while_live.enter_context(self._live)
+            self._while_live.enter_context(redirect_stderr(self._others))
+            self._while_live.enter_context(redirect_stdout(self._others))
 
     def segment_ended(self) -> None:
-        if self._live:
-            self._live.stop()
+        self._while_live.close()
         self._live = None
         self._running.clear()
         if self._ended > MOST_LINES:
@@ -91,7 +122,7 @@ class Progress(Observer):
             lines.append(Text.assemble("  ", str(frame), f" {label}  ", (tail, "dim"), no_wrap=True))
         if running[MOST_SPINNERS:] or self._ended > MOST_LINES:
             lines.append(Text(f"    {len(running):,} running, {self._ended:,} done", "dim"))
-        return Group(*lines)
+        return Group(*lines, *([Text(bar, no_wrap=True)] if (bar := self._others.unfinished.strip()) else []))
 
 
 def measures(report: StepReport) -> str:

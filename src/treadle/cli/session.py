@@ -1,6 +1,7 @@
 """Carries a run through in this process: progress, reviews at the terminal, the result and the exit code."""
 
 import asyncio
+import contextlib
 import signal
 import sys
 from collections.abc import Callable, Coroutine
@@ -60,7 +61,9 @@ def _segment(home: Home, work: Work, as_json: bool) -> RunRecord:
 
         observer = Progress()
     try:
-        return asyncio.run(_until_signalled(work(Runs(home, LOCAL_USER, observer))))
+        # What a user's block prints must not mix with the result.
+        with contextlib.redirect_stdout(sys.stderr):
+            return asyncio.run(_until_signalled(work(Runs(home, LOCAL_USER, observer))))
     except (KeyboardInterrupt, asyncio.CancelledError, TreadleError) as error:
         if observer.run_id is None and isinstance(error, TreadleError):
             raise

@@ -2,8 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from treadle.engine.calls import IDEMPOTENT_SENDS, Calls, TreatedAsDone, rejection
 from treadle.engine.context import RunGraph, StepContext
@@ -13,6 +15,7 @@ from treadle.engine.plan import NodePlan
 from treadle.engine.waiting import Suspended, backoff
 from treadle.graph.signature import ERROR_PIN
 from treadle.graph.values import Json
+from treadle.sdk.block import Block
 from treadle.sdk.errors import NoReply
 from treadle.sdk.journal import JournalError
 
@@ -47,7 +50,6 @@ class Attempts:
             try:
                 return await self._once(calls)
             except asyncio.CancelledError:
-                self._warn_if_abandoned(calls)
                 if (task := asyncio.current_task()) and task.cancelling():
                     raise
                 return Failure("The block was cancelled by its own code.")
@@ -59,13 +61,12 @@ class Attempts:
                 calls.run.warn(f"Node '{self._node.name}' ended at a write that a person treated as done.")
                 return ()
             except (Exception, SystemExit) as raised:  # noqa: BLE001 - a block is anyone's code
-                if calls.unanswered_write and (cut_off := cut_off + 1) < self._most_cut_offs():
+                if reviews := calls.run.unanswered_within(calls.path):
+                    raise Suspended(reviews) from None
+                if calls.unanswered_write and self._node.idempotent and (cut_off := cut_off + 1) < IDEMPOTENT_SENDS:
                     continue  # The next execution finds an intent with no result, as it would after a crash.
                 if failure := self._give_up_or_schedule(calls, raised):
                     return failure
-
-    def _most_cut_offs(self) -> float:
-        return IDEMPOTENT_SENDS if self._node.idempotent else float("inf")
 
     def _give_up_or_schedule(self, calls: Calls, raised: BaseException) -> Failure | None:
         error, retry = as_block_error(raised), self._node.retry
@@ -82,11 +83,6 @@ class Attempts:
         calls.record("attempt", {"error": message, "forget": forget, "until": until})
         return None
 
-    def _warn_if_abandoned(self, calls: Calls) -> None:
-        is_interrupted = calls.run.stop is not None and calls.run.stop.status is None
-        if calls.unanswered_write and not is_interrupted:
-            calls.run.warn(f"Node '{self._node.name}' was stopped during a write, which may or may not have been sent.")
-
     async def _once(self, calls: Calls) -> Emissions:
         block, values = self._plan.block, self._values
         if self._node.review:
@@ -100,6 +96,8 @@ class Attempts:
         limit = asyncio.timeout(self._node.timeout)
         try:
             async with limit:
+                if block.is_one_call:
+                    return await _as_one_call(block, calls, values, partial(invoke, block, context, arguments))
                 if not block.is_stream:
                     return to_emissions(block, await invoke(block, context, arguments))
                 count = 0
@@ -119,3 +117,13 @@ class Attempts:
             raise next(
                 (each for each in group.exceptions if isinstance(each, Suspended)), group.exceptions[0]
             ) from None
+
+
+async def _as_one_call(block: Block, calls: Calls, values: Json, work: Callable[[], Awaitable[Any]]) -> Emissions:
+    async def perform(_: str) -> Json:
+        return dict(to_emissions(block, await work()))
+
+    if block.effect == "read":
+        return list((await calls.read(block.name, values, perform)).items())
+    emitted = await calls.write(block.name, values, perform, lambda given: dict(to_emissions(block, given)))
+    return list(emitted.items())

@@ -1,6 +1,7 @@
 """One execution of a step against its recorded calls. This is where "nothing is repeated unasked" is kept."""
 
 import asyncio
+import contextlib
 import hashlib
 import json
 import secrets
@@ -12,7 +13,7 @@ from typing import TypeAlias
 
 from treadle.engine.invocation import as_block_error
 from treadle.engine.memory import RecordedCall, StepMemory
-from treadle.engine.run_state import RunState
+from treadle.engine.run_state import RunState, step_path
 from treadle.engine.waiting import Suspended, backoff
 from treadle.graph.model import Node
 from treadle.graph.values import Json
@@ -46,9 +47,14 @@ class Calls:
         self._recent: list[str] = []
         self._failed: list[tuple[str, BlockError]] = []
 
+    @property
+    def path(self) -> str:
+        return step_path(self.scope, self.node.name, self.firing)
+
     def record(self, kind: Kind, data: dict[str, Json], values: Sequence[bytes] = (), cost: int = 0) -> Record:
         record = Record(kind, self.scope, self.node.name, self.firing, data, values, cost)
         self.run.append(record)
+        self.run.track_writes(record)
         self.memory.apply(record)
         return record
 
@@ -104,12 +110,19 @@ class Calls:
             if known is None:
                 self._ask_leave(call, digest, request)
             elif known.digest != digest or not self.node.idempotent:
-                review = f"{call}/again#{known.sends}"
-                question = _UNKNOWN if known.digest == digest else _CHANGED
-                if not self.ask(review, "unknown_outcome", request, question).approved:
+                decision = self._ask_again(call, digest, request)
+                if not decision.approved:
                     self.anchor()
-                    return self._result_as_done(review, known, given)
-            if (silence := await self._send(data, encoded, perform)) and self.node.idempotent:
+                    return self._result_as_done(call, known, given)
+            try:
+                silence = await self._send(data, encoded, perform)
+            except asyncio.CancelledError:
+                if self.unanswered_write and not (self.node.idempotent or self.run.stop):
+                    # Asked at once, so that the node whose time-out this is waits for the answer.
+                    with contextlib.suppress(Suspended):
+                        self._ask_again(call, digest, request)
+                raise
+            if silence and self.node.idempotent:
                 unanswered += 1
                 if unanswered == IDEMPOTENT_SENDS:
                     self._record_error(data, encoded, silence)
@@ -122,7 +135,18 @@ class Calls:
             if not (decision := self.ask(review, "write", request, "May this be sent?")).approved:
                 raise self.blame(review, rejection("The write", decision))
 
-    def _result_as_done(self, review: str, known: RecordedCall, given: Callable[[Json], Json]) -> Json:
+    def _ask_again(self, call: str, digest: str, request: Json) -> Decision:
+        known = self.memory.calls[call]
+        question = _UNKNOWN if known.digest == digest else _CHANGED
+        try:
+            return self.ask(f"{call}/again#{known.sends}", "unknown_outcome", request, question)
+        except Suspended as wait:
+            self.run.unknown_outcomes |= dict.fromkeys(wait.reviews, self.path)
+            raise
+
+    def _result_as_done(self, call: str, known: RecordedCall, given: Callable[[Json], Json]) -> Json:
+        review = f"{call}/again#{known.sends}"
+        self.run.open_writes.get((self.scope, self.node.name, self.firing), set()).discard(call)
         if values := self.run.answers[self.memory.reviews[review].data["id"]].values:
             return given(self.run.mask.decode(values[0]))
         if known.outcome:
@@ -138,8 +162,9 @@ class Calls:
         self.run.writes_in_flight += 1
         try:
             await self._commit_intent()
-            if self.run.stop and self.run.stop.status:
-                raise Refused("The run was stopped before this was sent.")
+            if self.run.stop:
+                self.record("unsent", data)
+                return None
             result = await perform(self._idempotency_key(data["call"], data["digest"]))
         except JournalError:
             raise
@@ -168,14 +193,14 @@ class Calls:
         if self.run.journal.has_mail:
             await self.run.read_inbox()
 
-    async def change_state(self, change: dict[str, Json]) -> None:
+    async def change_state(self, change: dict[str, Json], key: str, value: Json) -> None:
         """The store applies the change in the transaction that journals it, so it happens exactly once."""
-        encoded, digest = self._describe(change)
-        call = self._number(f"state:{digest[:12]}")
+        encoded, digest = self._describe([key, value])
+        call = self._number(f"{change['change']}:{digest[:12]}")
         if call not in self.memory.calls:
             if self.run.must_pause():
                 await self.run.pause()
-            self.record("state", {"call": call, "digest": digest}, [encoded])
+            self.record("state", {"call": call, "digest": digest, **change}, [encoded])
             await self.run.journal.flush()
         self.anchor()
 

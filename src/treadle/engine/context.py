@@ -14,6 +14,7 @@ from treadle.engine.plan import NodePlan
 from treadle.graph.values import Json
 from treadle.sdk.context import Decision, ScopeResult
 from treadle.sdk.credentials import Credential
+from treadle.sdk.errors import BlockError
 from treadle.sdk.files import File
 from treadle.sdk.http import Request, Response
 from treadle.sdk.models import Prompt, Reply
@@ -60,10 +61,12 @@ class StepContext:
         return await self._calls.read("state", request, lambda _: asyncio.to_thread(get), durable=False)
 
     async def set_state(self, key: str, value: Json, *, shared: bool = False) -> None:
-        await self._calls.change_state({"set": key, "value": value, "shared": shared})
+        if self._calls.run.mask.finds(value):
+            raise BlockError("This value holds a secret, and state cannot keep one. Use a credential.", permanent=True)
+        await self._calls.change_state({"change": "set", "shared": shared}, key, value)
 
     async def append_state(self, key: str, items: Sequence[Json], *, keep: int) -> None:
-        await self._calls.change_state({"append": key, "items": list(items), "keep": keep})
+        await self._calls.change_state({"change": "append", "keep": keep}, key, list(items))
 
     async def claim_unseen(self, collection: str, keys: Sequence[str]) -> list[str]:
         async def find(_: str) -> list[str]:
@@ -77,7 +80,7 @@ class StepContext:
 
         unseen: list[str] = await self._calls.read("unseen", [collection, list(keys)], find, durable=False)
         if unseen:
-            await self._calls.change_state({"claim": collection, "keys": unseen})
+            await self._calls.change_state({"change": "claim"}, collection, unseen)
         return unseen
 
     async def now(self) -> datetime:

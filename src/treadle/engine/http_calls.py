@@ -5,6 +5,7 @@ import json
 from dataclasses import replace
 
 from treadle.engine.calls import Calls
+from treadle.engine.secrets import Mask
 from treadle.graph.values import Json
 from treadle.sdk.credentials import Credential
 from treadle.sdk.http import Request, Response
@@ -14,6 +15,7 @@ READ_METHODS = ("GET", "HEAD", "OPTIONS")
 
 async def send(calls: Calls, request: Request, credential: Credential | None, effect: str | None) -> Response:
     is_write = effect == "write" or (effect is None and request.method.upper() not in READ_METHODS)
+    mask = calls.run.mask
 
     async def perform(key: str) -> Json:
         keyed = request
@@ -22,24 +24,24 @@ async def send(calls: Calls, request: Request, credential: Credential | None, ef
         response = await calls.run.services.http.send(keyed, credential)
         # A cookie is a secret that no mask knows of.
         headers = {name: value for name, value in response.headers.items() if name != "set-cookie"}
-        return {"status": response.status, "url": response.url, "headers": headers, **_pack(response.content)}
+        return {"status": response.status, "url": response.url, "headers": headers, **_pack(response.content, mask)}
 
     def given(value: Json) -> Json:
         """A person gives the response's body, or an object with its `body` and `status`."""
         whole = isinstance(value, dict) and "body" in value and value.keys() <= {"body", "status"}
+        whole = whole and type(value.get("status", 200)) is int
         status = value.get("status", 200) if whole else 200
         text = json.dumps(value["body"] if whole else value)
         return {"status": status, "url": request.url, "headers": {"content-type": "application/json"}, "text": text}
 
-    described = _describe(request)
+    described = _describe(request, mask)
     result = await (
         calls.write("http", described, perform, given) if is_write else calls.read("http", described, perform)
     )
-    content = result["text"].encode() if "text" in result else base64.b64decode(result["base64"])
-    return Response(result["status"], result["url"], result["headers"], content)
+    return Response(result["status"], result["url"], result["headers"], _unpack(result))
 
 
-def _describe(request: Request) -> dict[str, Json]:
+def _describe(request: Request, mask: Mask) -> dict[str, Json]:
     parts = {
         "method": request.method.upper(),
         "url": request.url,
@@ -48,13 +50,21 @@ def _describe(request: Request) -> dict[str, Json]:
         "json": request.json,
         "form": request.form and dict(request.form),
     }
-    body = {} if request.content is None else _pack(request.content)
+    body = {} if request.content is None else _pack(request.content, mask)
     return {name: part for name, part in parts.items() if part is not None} | body
 
 
-def _pack(content: bytes) -> dict[str, str]:
+def _pack(content: bytes, mask: Mask) -> dict[str, str]:
     """Kept as text where that is exact, so that it can be read and its secrets masked."""
     try:
         return {"text": content.decode()}
     except UnicodeDecodeError:
+        if mask.finds(spelt := content.decode("latin-1")):
+            return {"latin1": spelt}
         return {"base64": base64.b64encode(content).decode()}
+
+
+def _unpack(packed: dict[str, str]) -> bytes:
+    if "base64" in packed:
+        return base64.b64decode(packed["base64"])
+    return packed["text"].encode() if "text" in packed else packed["latin1"].encode("latin-1")

@@ -1,15 +1,16 @@
 """Between a step's JSON values and a block's Python function."""
 
-import asyncio
 import copy
 import logging
 from collections.abc import AsyncIterator
+from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import to_json
 
 from treadle.engine.dataflow import ABSENT, Emissions, Missing, Step
+from treadle.engine.threads import in_own_thread
 from treadle.errors import TreadleError
 from treadle.graph.convert import convert, mismatch
 from treadle.graph.paths import assemble, format_path
@@ -83,7 +84,7 @@ def to_emissions(block: Block, result: Any) -> Emissions:
 async def invoke(block: Block, context: Context, arguments: dict[str, Any]) -> Any:
     if block.is_async:
         return await block.function(*[context][: block.takes_context], **arguments)
-    return await asyncio.to_thread(block.function, **arguments)
+    return await in_own_thread(partial(block.function, **arguments))
 
 
 async def invoke_stream(block: Block, context: Context, arguments: dict[str, Any]) -> AsyncIterator[Any]:
@@ -95,7 +96,7 @@ async def invoke_stream(block: Block, context: Context, arguments: dict[str, Any
         for result in results:
             yield result
     else:
-        while (result := await asyncio.to_thread(next, results, _EXHAUSTED)) is not _EXHAUSTED:
+        while (result := await in_own_thread(partial(next, results, _EXHAUSTED))) is not _EXHAUSTED:
             yield result
 
 

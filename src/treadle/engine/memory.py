@@ -33,6 +33,10 @@ class StepMemory:
             case "intent":
                 sends = self.calls[data["call"]].sends if data["call"] in self.calls else 0
                 self.calls[data["call"]] = RecordedCall(data["digest"], sends + 1)
+            case "unsent":
+                self.calls[data["call"]].sends -= 1
+                if not self.calls[data["call"]].sends:
+                    del self.calls[data["call"]]
             case "result" | "error" | "state":
                 self.calls.setdefault(data["call"], RecordedCall(data["digest"])).outcome = record
             case "review":
@@ -53,3 +57,23 @@ class StepMemory:
             self.calls.pop(name, None)
             for review in [each for each in self.reviews if each == name or each.startswith(f"{name}/")]:
                 del self.reviews[review]
+
+
+@dataclass(frozen=True)
+class Reopening:
+    """Which failures of a scope are open again: those before these places in the journal."""
+
+    asked: int = 0
+    """A person's `retry`."""
+    automatic: int = 0
+    """Another attempt of a node around the scope. It reopens only what is safe to repeat."""
+
+    def reopens(self, failure: Record) -> bool:
+        return failure.seq < self.asked or (failure.seq < self.automatic and failure.data["retryable"])
+
+    def within(self, step: StepMemory, *, is_handled: bool) -> "Reopening":
+        """For the child scopes of a step. `retry` leaves alone the failures that the graph will handle."""
+        if not (is_handled or step.last_attempt):
+            return self
+        automatic = max(self.automatic, step.last_attempt.seq if step.last_attempt else 0)
+        return Reopening(0 if is_handled else self.asked, automatic)

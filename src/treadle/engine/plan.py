@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from treadle.engine.dialect import Dialect
 from treadle.engine.wiring import Wired, Wiring
-from treadle.graph.model import FINISHED, Agent, Graph
+from treadle.graph.model import FINISHED, FOR_EACH, Agent, Graph
 from treadle.graph.signature import ERROR_PIN
 from treadle.graph.values import Schema
 from treadle.sdk.block import Block
@@ -17,8 +17,12 @@ class NodePlan:
         self.child = child
         self.linked_outputs = frozenset(wired.routes) - {FINISHED}
         self.handles_errors = ERROR_PIN in wired.routes
+        is_catching_loop = self.node.block == FOR_EACH and "failures" in wired.routes
+        self.handles_child_failures = self.handles_errors or is_catching_loop
         # Only our own pure blocks are known to be quick, so only they run on the event loop with no task.
-        self.is_inline = block.is_builtin and not (block.is_async or block.is_stream or self.node.review)
+        self.is_inline = block.is_builtin and not (
+            block.is_async or block.is_stream or block.is_one_call or self.node.review
+        )
 
 
 class Plan:

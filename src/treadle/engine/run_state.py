@@ -5,6 +5,7 @@ import heapq
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from treadle import limits
 from treadle.engine.budget import Budget
@@ -18,6 +19,11 @@ from treadle.sdk.services import Services
 MOST_WARNINGS = 200
 _TURN_SECONDS = 0.02
 _SCALARS = (str, int, bool, type(None))
+
+
+def step_path(scope: str, node: str, firing: int) -> str:
+    """A child scope's path is its step's, and then its index."""
+    return f"{scope}/{quote(node, safe=' ')}:{firing}:"
 
 
 class Watcher:
@@ -75,6 +81,10 @@ class RunState:
         self.size = 0
         self.stop: Stop | None = None
         self.writes_in_flight = 0
+        self.open_writes: dict[tuple[str, str | None, int | None], set[str]] = {}
+        """By step, the calls that have an intent and no outcome."""
+        self.unknown_outcomes: dict[str, str] = {}
+        """The path of the step behind each such review."""
         self.claimed: dict[str, set[str]] = {}
         self.changed = asyncio.Event()
         self.alarms: list[float] = []
@@ -89,6 +99,21 @@ class RunState:
                 self._apply(record)
             else:
                 self.history.setdefault(record.scope, []).append(record)
+                self.track_writes(record)
+
+    def track_writes(self, record: Record) -> None:
+        step = (record.scope, record.node, record.firing)
+        if record.kind == "intent":
+            self.open_writes.setdefault(step, set()).add(record.data["call"])
+        elif step in self.open_writes and record.kind in ("result", "error", "unsent", "step"):
+            self.open_writes[step].discard(record.data.get("call", ""))
+            if record.kind == "step" or not self.open_writes[step]:
+                del self.open_writes[step]
+
+    def unanswered_within(self, path: str) -> frozenset[str]:
+        """The reviews of unknown outcomes that wait in a step, or in the scopes below it."""
+        inside = (review for review, at in self.unknown_outcomes.items() if at.startswith(path))
+        return frozenset(review for review in inside if review not in self.answers)
 
     def _apply(self, record: Record) -> None:
         match record.kind:

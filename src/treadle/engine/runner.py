@@ -7,6 +7,7 @@ import time
 from collections.abc import Mapping
 
 from treadle.engine import diagnosis
+from treadle.engine.memory import Reopening
 from treadle.engine.plan import Plan
 from treadle.engine.run_state import RunState, Stop
 from treadle.engine.scope import Scope
@@ -40,7 +41,7 @@ async def _supervise(run: RunState, top: Scope) -> ScopeResult | Suspended | Non
     async def work() -> ScopeResult | Suspended:
         while True:
             try:
-                return await top.run(run.retried_at)
+                return await top.run(Reopening(asked=run.retried_at))
             except Suspended as wait:
                 if wait.reviews or wait.until is None or not run.options.sleeps_in_process:
                     return wait
@@ -104,8 +105,13 @@ def _ending(run: RunState, plan: Plan, top: Scope, outcome: ScopeResult | Suspen
     data = {
         "status": status,
         "error": error,
-        "warnings": list(run.warnings),
+        "warnings": [*run.warnings, *(_open_writes(run) if status != "waiting" else ())],
         "wake_at": wake_at,
         "skipped": diagnosis.skipped(top.flow) if isinstance(outcome, ScopeResult) else {},
     }
-    return Record("status", data=data, values=[run.mask.encode(outputs)])
+    return Record("status", data=data, values=[run.mask.encode_members(outputs)])
+
+
+def _open_writes(run: RunState) -> list[str]:
+    nodes = dict.fromkeys(node for (_, node, _), calls in run.open_writes.items() if calls)
+    return [f"Node '{node}' was stopped during a write, which may or may not have been sent." for node in nodes]

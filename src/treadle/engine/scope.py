@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
-from urllib.parse import quote
 
 from treadle import limits
 from treadle.engine import diagnosis
@@ -14,9 +13,9 @@ from treadle.engine.calls import Calls
 from treadle.engine.children import Children
 from treadle.engine.dataflow import Dataflow, Emissions, Step
 from treadle.engine.invocation import as_block_error, gather_values, to_arguments, to_emissions
-from treadle.engine.memory import StepMemory
+from treadle.engine.memory import Reopening, StepMemory
 from treadle.engine.plan import NodePlan, Plan
-from treadle.engine.run_state import RunState, Stop
+from treadle.engine.run_state import RunState, Stop, step_path
 from treadle.engine.tasks import Tasks
 from treadle.engine.waiting import Suspended
 from treadle.engine.wiring import Wired
@@ -39,7 +38,7 @@ class Scope:
         self._running: dict[Wired, dict[Step, None]] = {}
         self._backlog: dict[Wired, deque[Step]] = {}
         self._tasks: Tasks | None = None
-        self._retried_at = 0
+        self._reopening = Reopening()
         self._events = 0
         self._ready.extend(self.flow.start(inputs))
         if records := run.history.pop(path, None):
@@ -55,10 +54,10 @@ class Scope:
                 self._remember(step, record)
         self._ready = deque(step for step in self._ready if not step.finished and step not in self._failed)
 
-    async def run(self, retried_at: int) -> ScopeResult:
+    async def run(self, reopening: Reopening) -> ScopeResult:
         """Go on until nothing can. Raises Suspended if steps wait; it can then be called again."""
-        self._retried_at = retried_at
-        self._ready.extend(_take(self._failed, lambda failure: failure.seq < retried_at) if self._failed else ())
+        self._reopening = reopening
+        self._ready.extend(_take(self._failed, reopening.reopens) if self._failed else ())
         wakes = -1
         try:
             while True:
@@ -83,6 +82,7 @@ class Scope:
     async def _put_back(self, tasks: Tasks) -> None:
         """Steps that are cut off start again if the scope does."""
         await tasks.cancel()
+        self._tasks = None
         for steps in (*self._running.values(), *self._backlog.values()):
             self._ready.extend(steps)
         self._running.clear()
@@ -137,7 +137,7 @@ class Scope:
                     self._tasks.changed.set()
 
         async def run_graph(each: Iterable[Mapping[str, Json]], concurrency: int) -> list[ScopeResult]:
-            prefix = f"{self._path}/{quote(plan.node.name, safe=' ')}:{step.firing}:"
+            prefix = step_path(self._path, plan.node.name, step.firing)
             return await Children(self._run, partial(self._enter_child, plan, memory, prefix), each, concurrency).run()
 
         try:
@@ -155,7 +155,7 @@ class Scope:
             child = memory.children[index] = self._open_child(plan, f"{prefix}{index}", inputs)
         if isinstance(child, ScopeResult):
             return child
-        result = await child.run(max(self._retried_at, memory.last_attempt.seq if memory.last_attempt else 0))
+        result = await child.run(self._reopening.within(memory, is_handled=plan.handles_child_failures))
         if result.error is None:
             memory.children[index] = result
         return result

@@ -9,6 +9,7 @@ import html
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from urllib.parse import quote, quote_plus
 
 from pydantic_core import from_json, to_json
@@ -16,6 +17,7 @@ from pydantic_core import from_json, to_json
 from treadle.graph.values import Json, read_json
 
 _OPENING = "[secret:"
+_SHORT = 6
 _RECOGNISABLE = 12
 """How many characters of a secret give it away in a message that cut it short."""
 
@@ -41,6 +43,13 @@ class Mask:
         """Raises ValueError if the value is not JSON."""
         return to_json(_walk(value, self._hide) if self.is_active else value)
 
+    def encode_members(self, members: Mapping[str, Json]) -> bytes:
+        """An object whose keys come from the agent file, and so are no secret."""
+        return to_json({name: _walk(each, self._hide) for name, each in members.items()} if self.is_active else members)
+
+    def finds(self, value: Json) -> bool:
+        return self.is_active and self.encode(value) != to_json(value)
+
     def decode(self, encoded: bytes, *, spare_levels: int = 0) -> Json:
         value = read_json(encoded, spare_levels=spare_levels)
         return _walk(value, self._reveal) if self.is_active else value
@@ -53,10 +62,21 @@ class Mask:
         """For text that is only ever shown."""
         text = text.encode(errors="replace").decode()
         if self.is_active:
-            text = self._hide_text(text).replace(f"{_OPENING}]", _OPENING)
-            for start, marker in self._cut_short.items():
-                text = re.sub(rf"{re.escape(start)}\S*", marker.replace("\\", r"\\"), text)
+            text = self._in_message.sub(lambda match: self._marker_in_message(match[0]), text)
         return text
+
+    @cached_property
+    def _in_message(self) -> re.Pattern[str]:
+        """Markers stay as they are, a short secret counts only as a whole word, and a long one also when cut short."""
+        texts = sorted(self._markers.keys() - {_OPENING}, key=len, reverse=True)
+        whole = (re.escape(text) if len(text) >= _SHORT else rf"(?<!\w){re.escape(text)}(?!\w)" for text in texts)
+        cut_short = (rf"{re.escape(start)}\S*" for start in self._cut_short)
+        return re.compile("|".join([*map(re.escape, sorted(self._texts, key=len, reverse=True)), *whole, *cut_short]))
+
+    def _marker_in_message(self, found: str) -> str:
+        if found in self._texts:
+            return found
+        return self._markers.get(found) or self._cut_short[found[:_RECOGNISABLE]]
 
     def _hide(self, leaf: Json) -> Json:
         if isinstance(leaf, str):
@@ -82,6 +102,9 @@ def _spellings(text: str) -> Iterator[tuple[str, str]]:
     yield "", text
     yield ":url", quote(text, safe="")
     yield ":path", quote(text)
+    yield ":uri", quote(text, safe="!$%&'()*+,/:;=?@[]")
+    yield ":query", quote(text, safe="!$%&'()*+,/:;=?@[\\]^`{|}")
+    yield ":bytes", text.encode().decode("latin-1")
     yield ":form", quote_plus(text)
     yield ":json", json.dumps(text)[1:-1]
     yield ":html", html.escape(text)

@@ -58,12 +58,18 @@ def read_document(content: bytes, name: str, *, max_bytes: int = limits.AGENT_FI
         line = error.problem_mark.line if error.problem_mark else 0
         if "nesting depth" in str(error.problem):
             _refuse(name, line + 1, _TOO_DEEP)
-        hint = "Indent with spaces, not tabs." if re.match(r" *\t", f"{text}\n".split("\n")[line:][0]) else _QUOTE_HINT
+        around = "\n".join(text.split("\n")[max(line - 1, 0) : line + 1])
+        hint = next((hint for sign, hint in _HINTS.items() if re.search(sign, around, re.MULTILINE)), _QUOTE_HINT)
         _refuse(name, line + 1, f"This is not valid YAML: {error.problem}. {hint}")
     except yaml.YAMLError:
         _refuse(name, None, "The file holds control characters. Save it as plain UTF-8 text.")
 
 
+_HINTS = {
+    r"^ *\t": "Indent with spaces, not tabs.",
+    "^```": "Remove the ``` lines that Markdown puts around code.",
+    "\xa0": "There is a non-breaking space on this line or the one above. Type an ordinary space instead.",
+}
 _QUOTE_HINT = "Check the indentation, and put quotes around text that holds ': ' or starts with a bracket."
 _TOO_DEEP = f"Values are nested deeper than the limit of {limits.DOCUMENT_DEPTH} levels."
 

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Mapping
 
+from pydantic_core import to_json
+
+from treadle import limits
 from treadle.errors import InputError, did_you_mean
 from treadle.graph.convert import convert, mismatch
 from treadle.graph.schemas import describe
-from treadle.graph.values import Json, Schema
+from treadle.graph.values import WRAPPING_LEVELS, Json, Schema, read_json
 
 
 def complete_inputs(
@@ -26,3 +29,14 @@ def complete_inputs(
     if faults:
         raise InputError("\n".join(faults))
     return values
+
+
+def plain_json(value: Json, what: str) -> Json:
+    """A caller's value as the journal would give it back. Raises InputError if it could not."""
+    try:
+        encoded = to_json(value)
+        if len(encoded) > limits.VALUE_BYTES:
+            raise InputError(f"{what} is larger than the limit of {limits.VALUE_BYTES // limits.MIB} MiB.")
+        return read_json(encoded, spare_levels=WRAPPING_LEVELS)
+    except ValueError as error:
+        raise InputError(f"{what} is not plain JSON, or is nested too deeply: {error}") from None

@@ -3,16 +3,19 @@
 from pydantic_core import to_json
 
 from treadle.errors import InputError, did_you_mean
+from treadle.graph.inputs import plain_json
 from treadle.graph.values import Json
 from treadle.platform.home import Home
+from treadle.platform.masks import mask_of
 from treadle.store.inbox import Review, find_review, pending_reviews, post_answer
+from treadle.store.runs import find_run
 
 UNCHANGED: Json = object()
 
 
 class Reviews:
     def __init__(self, home: Home, owner: str) -> None:
-        self._database, self._owner = home.database, owner
+        self._home, self._database, self._owner = home, home.database, owner
 
     def pending(self) -> list[Review]:
         with self._database.read() as connection:
@@ -20,12 +23,16 @@ class Reviews:
 
     def answer(self, review_id: str, *, approved: bool, value: Json = UNCHANGED, note: str = "") -> Review:
         """Only records the answer. The run's owner, or the next resume, acts on it."""
-        with self._database.write() as connection:
+        with self._database.read() as connection:
             review = find_review(connection, self._owner, review_id)
-            if value is not UNCHANGED:
-                _check_value(review, approved, value)
-            encoded = None if value is UNCHANGED else to_json(value)
-            post_answer(connection, review, approved=approved, note=note, value=encoded)
+            row = find_run(connection, self._owner, review.run)
+        mask, encoded = mask_of(self._home, row), None
+        if value is not UNCHANGED:
+            _check_value(review, approved, value := plain_json(value, "The value"))
+            # The person saw markers in place of secrets. Those that they kept stand for the secrets still.
+            encoded = mask.encode(mask.decode(to_json(value)))
+        with self._database.write() as connection:
+            post_answer(connection, review, approved=approved, note=mask.message(note), value=encoded)
         return review
 
 

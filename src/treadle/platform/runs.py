@@ -10,20 +10,19 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from pydantic_core import to_json
-
-from treadle import limits
 from treadle.engine.run_state import RunOptions
 from treadle.errors import Conflict, InputError, NotFound
 from treadle.graph.document import Document
-from treadle.graph.values import WRAPPING_LEVELS, Json, read_json
+from treadle.graph.inputs import plain_json
+from treadle.graph.values import Json
 from treadle.platform import segments
 from treadle.platform.catalogue import Runnable
 from treadle.platform.credentials import Credentials
 from treadle.platform.home import Home
+from treadle.platform.masks import make_mask, mask_of, secret_inputs_of
 from treadle.platform.preflight import check_ready
 from treadle.platform.run_record import RunRecord, finished_record, last_status, read_run_record
-from treadle.platform.segments import Observer, Segment, make_mask, open_journal
+from treadle.platform.segments import Observer, Segment, open_journal
 from treadle.sdk.journal import Record, Status
 from treadle.sdk.services import NANOS
 from treadle.store import runs as stored
@@ -81,7 +80,7 @@ class Runs:
 
     async def resume(self, run_id: str, choices: Choices) -> RunRecord:
         """A run that has ended is only reported."""
-        return await self._run(run_id, lambda: self._take(run_id, choices, is_retry=False))
+        return await self._run(run_id, lambda: self._take(run_id, choices))
 
     async def retry(self, run_id: str, choices: Choices) -> RunRecord:
         """Reopen the unhandled failures, and go on."""
@@ -92,10 +91,13 @@ class Runs:
         await asyncio.to_thread(self._post_cancel, run_id)
         give_up = time.monotonic() + CANCEL_SECONDS
         while (record := await asyncio.to_thread(self.get, run_id)).status in UNFINISHED and time.monotonic() < give_up:
-            if taken := await asyncio.to_thread(self._take_if_free, run_id):
-                await self._end_as_cancelled(*taken)
-            else:
+            try:
+                await self._run(run_id, lambda: self._take(run_id, Choices(), is_cancel=True))
+            except Conflict:
                 await asyncio.sleep(0.05)
+            except InputError:
+                if taken := await asyncio.to_thread(self._take_if_free, run_id):
+                    await self._end_as_cancelled(*taken)
         return record
 
     def get(self, run_id: str) -> RunRecord:
@@ -161,17 +163,14 @@ class Runs:
         advice = f"Use another id for a new run, or `treadle resume {run_id}` to continue that one as it was."
         if row.document != stored.digest_of(runnable.text):
             raise Conflict(f"Run {run_id} was started with another agent, or before this one was edited. {advice}")
-        secret = self._secret_inputs(row)
-        mask = make_mask(secret, Credentials(self._home, self._owner).bind(runnable.slots))
-        before = {**mask.decode(start.values[0]), **secret}
+        before = {**mask_of(self._home, row).decode(start.values[0]), **secret_inputs_of(self._home, row)}
         if runnable.plan.dialect.admit(runnable.agent.inputs, before | _plain_json(given), lambda _: None) != before:
             raise Conflict(f"Run {run_id} was started with other inputs. {advice}")
         return True
 
-    def _secret_inputs(self, row: RunRow) -> dict[str, Json]:
-        return dict(self._home.vault.open(row.secrets)) if row.secrets else {}
-
-    def _take(self, run_id: str, choices: Choices, *, is_retry: bool) -> Segment | None:
+    def _take(
+        self, run_id: str, choices: Choices, *, is_retry: bool = False, is_cancel: bool = False
+    ) -> Segment | None:
         home = self._home
         wanted = ("failed", *UNFINISHED) if is_retry else UNFINISHED
         with home.database.read() as connection:
@@ -183,8 +182,9 @@ class Runs:
             text = stored.read_document(connection, row.document)
         runnable = home.catalogue.prepare(Document(f"run {run_id}", json.loads(text)))
         options = choices.applied_to(self._options(row.options))
-        credentials, secret = Credentials(home, self._owner).bind(runnable.slots), self._secret_inputs(row)
-        check_ready(runnable, options, credentials, home.models)
+        credentials, secret = Credentials(home, self._owner).bind(runnable.slots), secret_inputs_of(home, row)
+        if not is_cancel:
+            check_ready(runnable, options, credentials, home.models)
         with home.database.write() as connection:
             if (row := stored.find_run(connection, self._owner, run_id, lock=True)).status not in wanted:
                 return None
@@ -204,7 +204,7 @@ class Runs:
             return stored.take_run(connection, row, self._home.holders, row.options), last_status(connection, row)
 
     async def _end_as_cancelled(self, row: RunRow, last: Record) -> None:
-        """Without the engine, so that a run can be cancelled even if its blocks or credentials are gone."""
+        """Without the engine, so that a run can be cancelled even if its blocks or its key are gone."""
         data = {**last.data, "status": "cancelled", "error": "The run was cancelled.", "wake_at": None}
         async with open_journal(self._home, row) as held:
             while not held.ending:
@@ -218,13 +218,4 @@ def _kept(options: RunOptions) -> dict[str, Json]:
 
 
 def _plain_json(inputs: Mapping[str, Json]) -> dict[str, Json]:
-    plain = {}
-    for name, value in inputs.items():
-        try:
-            encoded = to_json(value)
-            if len(encoded) > limits.VALUE_BYTES:
-                raise InputError(f"Input '{name}' is larger than the limit of {limits.VALUE_BYTES // limits.MIB} MiB.")
-            plain[name] = read_json(encoded, spare_levels=WRAPPING_LEVELS)
-        except ValueError as error:
-            raise InputError(f"Input '{name}' is not plain JSON, or is nested too deeply: {error}") from None
-    return plain
+    return {name: plain_json(value, f"Input '{name}'") for name, value in inputs.items()}

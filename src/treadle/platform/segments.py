@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from treadle.engine.budget import Budget
 from treadle.engine.run_state import RunOptions, RunState, Watcher
 from treadle.engine.runner import run_segment
-from treadle.engine.secrets import Mask
 from treadle.graph.values import Json
 from treadle.platform.catalogue import Runnable
-from treadle.platform.credentials import secrets_of
 from treadle.platform.home import Home
+from treadle.platform.masks import make_mask
 from treadle.sdk.credentials import Credential
 from treadle.sdk.journal import Record
 from treadle.sdk.services import Services
@@ -52,10 +51,6 @@ class Segment:
     """Given for a new run, whose journal need not be read."""
     warnings: tuple[str, ...] = ()
     is_retry: bool = False
-
-
-def make_mask(secret_inputs: Mapping[str, Json], credentials: Mapping[str, Credential]) -> Mask:
-    return Mask({"inputs": dict(secret_inputs), "credentials": secrets_of(credentials)})
 
 
 @contextlib.asynccontextmanager

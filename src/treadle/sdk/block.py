@@ -46,7 +46,8 @@ def block(
     Args:
         name: `group.name`, in lower case.
         output: The name of the only output pin; `result` by default.
-        effect: The most that the block does. By default `pure`, or `read` if it takes a `Context`.
+        effect: The most that the block does. By default `pure`, or `read` if it takes a `Context`. With no `Context`,
+            the whole function counts as one call of that kind.
         one_of: Inputs of which a node must give at least one.
     """
     return declare(name, output=output, effect=effect, one_of=one_of)
@@ -103,6 +104,11 @@ class Block:
         return takes
 
     @cached_property
+    def is_one_call(self) -> bool:
+        """It reads or writes with no Context, so the whole function is journalled as that call."""
+        return self.effect not in (None, "pure") and not self.takes_context
+
+    @cached_property
     def parameters(self) -> dict[str, inspect.Parameter]:
         """By pin name."""
         found = list(inspect.signature(self.function).parameters.values())[self.takes_context :]
@@ -139,6 +145,8 @@ class Block:
             raise BlockDefinitionError(f"Block {self.name} has a type that cannot be a pin's: {reason}") from error
 
     def _derive_signature(self) -> Signature:
+        if self.is_one_call and self.is_stream:
+            raise BlockDefinitionError(f"Block {self.name} is a generator with an effect, so it needs a Context.")
         doc = docstring_parser.parse(self.function.__doc__ or "", docstring_parser.DocstringStyle.GOOGLE)
         notes = {each.arg_name.removesuffix("_"): each.description for each in doc.params}
         inputs = inline_references(self.inputs_adapter.json_schema()).get("properties", {})

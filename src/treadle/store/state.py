@@ -41,21 +41,20 @@ class AgentState:
         return found
 
     def apply(self, connection: Connection, record: Record) -> None:
-        change = from_json(record.values[0])
+        change, (name, value) = record.data, from_json(record.values[0])
         keeper = self._keeper(change.get("shared", False))
         mine = {"owner": self.owner, "agent": keeper.agent}
-        if "claim" in change:
+        if change["change"] == "claim":
             claim = {**mine, "run_id": self.run_id, "scope": record.scope, "confirmed": False}
-            rows = [{**claim, "key": self._key(change["claim"], key)} for key in change["keys"]]
+            rows = [{**claim, "key": self._key(name, key)} for key in value]
             connection.execute(insert_if_new(connection, seen), rows)
             return
-        key = keeper._key(change["set"] if "set" in change else change["append"])
+        key = keeper._key(name)
         connection.execute(insert_if_new(connection, state), {"key": key, "value": "null", **mine})
-        value = change.get("value")
-        if "append" in change:
+        if change["change"] == "append":
             query = select(state.c.value).where(state.c.key == key).with_for_update()
             before = from_json(connection.execute(query).scalar_one())
-            value = [*(before if isinstance(before, list) else []), *change["items"]]
+            value = [*(before if isinstance(before, list) else []), *value]
             value = value[max(len(value) - change["keep"], 0) :]
         connection.execute(update(state).where(state.c.key == key).values(value=to_json(value).decode()))
 

@@ -21,8 +21,8 @@ def as_block_error(error: Exception, model: ModelName, url: str, key: str | None
     match error:
         case exceptions.ModelHTTPError(status_code=status):
             passing = status in (408, 429) or status >= 500 or (error.in_stream and status < 400)
-            # An error inside a 200 response comes after the model has begun to work.
-            kind = BlockError if error.in_stream else Refused
+            # An error inside a 200 response comes after the model has begun to work, and a gateway's may too.
+            kind = BlockError if error.in_stream or status in (502, 504) else Refused
             return kind(
                 f"{model} answered {status}: {detail}.{_advice(error, model)}",
                 permanent=not passing or isinstance(error, exceptions.ModelQuotaExceededError),
