@@ -7,6 +7,7 @@ import yaml
 import treadle
 from tests.support.cli import Cli
 from tests.support.postgres import Postgres
+from tests.support.served import clean_environment
 from tests.support.server import StandIn
 
 HEADER = {"treadle": 1, "name": "Test"}
@@ -15,9 +16,8 @@ HEADER = {"treadle": 1, "name": "Test"}
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """An empty home folder, and no setting or key of the developer's: no test can reach a paid model."""
-    for name in list(os.environ):
-        if name.endswith("_API_KEY") or (name.startswith("TREADLE_") and not name.startswith("TREADLE_TEST_")):
-            monkeypatch.delenv(name)
+    for name in os.environ.keys() - clean_environment().keys():
+        monkeypatch.delenv(name)
     monkeypatch.setenv("TREADLE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("TREADLE_ALLOW_HOSTS", "127.0.0.1")
     return tmp_path / "home"

@@ -13,11 +13,31 @@ class InputError(TreadleError):
 
 
 class NotFound(InputError):
-    """No such run, review, credential or block."""
+    """There is no such thing, or it is another user's."""
 
 
 class Conflict(InputError):
     """The request does not fit the present state, such as resuming a run that another process holds."""
+
+
+class Unauthenticated(InputError):
+    """The caller has not shown who they are."""
+
+
+class Forbidden(InputError):
+    """The caller may know of the thing, but may not do this to it."""
+
+
+class TooLarge(InputError):
+    """Past a stated limit of size."""
+
+
+class TooMany(InputError):
+    """Past a stated limit of rate."""
+
+    def __init__(self, message: str, *, retry_after: float) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

@@ -40,3 +40,7 @@ TABLE_CELLS = 10_000_000
 MODEL_JSON_ATTEMPTS = 3
 SUMMARY_CALLS = 200
 CHAT_TURNS = 100
+
+REQUEST_BYTES = 20 * MIB
+"""Of any request to the server but an upload."""
+PAGE_ITEMS = 200

@@ -1,4 +1,6 @@
 import asyncio
+import importlib
+import pkgutil
 import sqlite3
 
 import pytest
@@ -8,12 +10,15 @@ from sqlalchemy import func, select, text
 
 import treadle
 from treadle.platform.home import Home
-from treadle.store import database
+from treadle.store import database, tables
 from treadle.store.records import needed_for_recovery, read_records
-from treadle.store.tables import large_values, metadata
+from treadle.store.tables.runs import large_values
+from treadle.store.tables.schema import metadata
 
 
 def test_the_migrations_give_the_schema_that_the_code_uses(each_database):
+    for module in pkgutil.iter_modules(tables.__path__, f"{tables.__name__}."):
+        importlib.import_module(module.name)
     with Home().database.read() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": "treadle_version"})
         assert compare_metadata(context, metadata) == []

@@ -20,10 +20,15 @@ async def summarize_text(
     *,
     words: int = 150,
     focus: str = "",
+    style: str = "",
     model: str | None = None,
     max_tokens: int | None = None,
+    sent: list[Prompt] | None = None,
 ) -> str:
-    """If `max_tokens` is given, a final summary that is cut short is only a warning. A part's never is."""
+    """If `max_tokens` is given, a final summary that is cut short is only a warning. A part's never is.
+
+    Each prompt is added to `sent`.
+    """
     if not text.strip():
         raise BlockError("There is no text to summarise.", permanent=True)
     window = await ctx.context_window(model)
@@ -42,7 +47,11 @@ async def summarize_text(
         shape = "one short paragraph of " if length <= _PARAGRAPH_WORDS else ""
         task = f"What is this text about? Summarise it in {shape}at most {length} words."
         content = f"<text>\n{part.strip()}\n</text>\n\n{task}" + (f" Focus on: {focus}" if focus else "")
-        return Prompt([{"role": "user", "content": content}], _SYSTEM, model, tokens)
+        content += f"\nStyle: {style}." if style else ""
+        prompt = Prompt([{"role": "user", "content": content}], _SYSTEM, model, tokens)
+        if sent is not None:
+            sent.append(prompt)
+        return prompt
 
     calls = 1
     parts = _split(text, room)

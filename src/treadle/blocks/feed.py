@@ -46,6 +46,12 @@ async def read(
             An entry with no id of its own gets one that is the same at every reading.
     """
     given_one(url=url or None, file=file)
+    found, base = await raw_entries(ctx, url, file)
+    return await asyncio.to_thread(lambda: [to_entry(each, base) for each in found[:limit]])
+
+
+async def raw_entries(ctx: Context, url: str | None, file: File | None = None) -> tuple[list[Any], str]:
+    """The entries as feedparser gives them, and the URL that their links are relative to."""
     if file is not None:
         content, source, base, encoding = await ctx.read_file(file), file_name(file), "", None
     else:
@@ -54,7 +60,7 @@ async def read(
     found, fault = await asyncio.to_thread(_parse, content, encoding, source)
     if fault:
         ctx.warn(f"{source} is not well-formed XML ({fault}), so some of it may have been misread.")
-    return await asyncio.to_thread(lambda: [_entry(each, base) for each in found[:limit]])
+    return found, base
 
 
 def _parse(content: bytes, encoding: str | None, source: str) -> tuple[list[Any], str | None]:
@@ -91,7 +97,7 @@ def _parse(content: bytes, encoding: str | None, source: str) -> tuple[list[Any]
     return feed.entries, fault.getMessage()
 
 
-def _entry(parsed: Any, base: str) -> Entry:
+def to_entry(parsed: Any, base: str) -> Entry:
     entry = dict(parsed)  # Without feedparser's aliases, which warn.
     title = " ".join(_plain_text(entry.get("title_detail")).split())
     summary = _plain_text(entry.get("summary_detail")) or _plain_text(next(iter(entry.get("content", [])), None))

@@ -101,7 +101,7 @@ async def download(
         timeout: Seconds for the whole download.
     """
     response = await ctx.http(Request("GET", url, _as_headers(headers), query, timeout=timeout))
-    return await ctx.save_file(response.content, name or _file_name(response))
+    return await ctx.save_file(response.content, name or response_file_name(response))
 
 
 def _as_headers(headers: Headers) -> dict[str, str]:
@@ -113,7 +113,7 @@ async def _body(ctx: Context, response: Response, *, is_read: bool) -> Json:
     text = response.text
     if not is_json:
         is_text = _TEXT.fullmatch(response.media_type) and "\0" not in text
-        return text if is_text or not text else await ctx.save_file(response.content, _file_name(response))
+        return text if is_text or not text else await ctx.save_file(response.content, response_file_name(response))
     try:
         return await asyncio.to_thread(_parse_json, text) if text.strip() else None
     except (ValueError, RecursionError) as error:
@@ -137,7 +137,7 @@ def _parse_json(text: str) -> Json:
     raise ValueError(f"it is nested more than {limits.DOCUMENT_DEPTH} deep")
 
 
-def _file_name(response: Response) -> str:
+def response_file_name(response: Response) -> str:
     from_url = unquote(urlsplit(response.url).path.rpartition("/")[2])
     name = header(response, "content-disposition").get_filename() or from_url or "download"
     return name if "." in name else name + (mimetypes.guess_extension(response.media_type) or "")

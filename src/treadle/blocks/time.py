@@ -20,7 +20,7 @@ async def now(ctx: Context, timezone: str = "UTC") -> str:
     Args:
         timezone: A zone name, such as Europe/Paris.
     """
-    zone = _zone(timezone)
+    zone = find_zone(timezone)
     return (await ctx.now()).astimezone(zone).isoformat(timespec="seconds")
 
 
@@ -142,12 +142,12 @@ def _in_zone(moment: date | datetime, timezone: str | None) -> datetime:
         moment = datetime(moment.year, moment.month, moment.day)
     if timezone is None:
         return moment
-    zone = _zone(timezone)
+    zone = find_zone(timezone)
     # By way of UTC, so that a time which the clocks skipped becomes a real one.
     return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC).astimezone(zone)
 
 
-def _zone(name: str) -> tzinfo:
+def find_zone(name: str) -> tzinfo:
     try:
         return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):

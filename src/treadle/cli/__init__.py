@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from treadle.cli import agents, blocks, credentials, history, reviews, runs
+from treadle.cli import agents, blocks, credentials, history, reviews, runs, serving
 
 _OPEN_FILES = 10_240
 
@@ -20,6 +20,7 @@ for command in (runs.run, runs.resume, runs.retry, runs.cancel):
     app.command(rich_help_panel="Run")(command)
 for builder in (agents.new, agents.validate):
     app.command(rich_help_panel="Build")(builder)
+app.command(rich_help_panel="Serve")(serving.serve)
 app.add_typer(history.app, name="runs", rich_help_panel="Run")
 app.add_typer(reviews.app, name="reviews", rich_help_panel="Run")
 app.add_typer(blocks.app, name="blocks", rich_help_panel="Build")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from treadle.engine.dataflow import Dataflow
 from treadle.engine.wiring import Sink, Wired
 from treadle.graph.model import INPUTS, Link
+from treadle.graph.signature import ERROR_PIN
 
 
 def lacked(flow: Dataflow, wired: Wired) -> Sink:
@@ -20,7 +21,7 @@ def skipped(flow: Dataflow) -> dict[str, str]:
 
 
 def shortfalls(flow: Dataflow, errors: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """(first cause, message) for each output that is missing, and each value that a path lost on its way."""
+    """(first cause, message) for each missing output, each value that a path lost, and each node that stalled."""
     for name in flow.wiring.required_outputs:
         if name not in flow.outputs:
             node, cause = first_cause(flow, flow.wiring.graph.outputs[name], errors)
@@ -30,6 +31,26 @@ def shortfalls(flow: Dataflow, errors: Mapping[str, str]) -> Iterator[tuple[str,
             yield route.link.node, f"Node '{route.target.node.name}' was sent nothing, because {reason}"
         elif route.output in flow.outputs:
             yield route.link.node, f"Output '{route.output}' lacks a value, because {reason}"
+    if flow._drop_missing:
+        yield from _stalls(flow, errors)
+
+
+def _stalls(flow: Dataflow, errors: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Nodes that waited in vain. Only a lenient scope needs this: in any other, what starves a node is reported."""
+    for name, wired in flow.wiring.nodes.items():
+        if flow.has_fired(wired):
+            continue
+        sink = lacked(flow, wired)
+        node, cause = first_cause(flow, sink.links, errors)
+        has_some = len(flow.empty_slots(wired)) < len(wired.sinks)
+        lacks_an_input = all(link.node == INPUTS and not link.path for link in sink.links)
+        # A node that handles a failure is meant to wait in vain.
+        if (has_some or lacks_an_input) and cause != _emitted_nothing(node, ERROR_PIN):
+            yield node, f"Node '{name}' never ran: it got nothing on '{sink.name}', because {cause}"
+
+
+def _emitted_nothing(node: str, pin: str) -> str:
+    return f"node '{node}' emitted nothing on '{pin}'."
 
 
 def first_cause(flow: Dataflow, links: tuple[Link, ...], errors: Mapping[str, str]) -> tuple[str, str]:
@@ -44,7 +65,7 @@ def first_cause(flow: Dataflow, links: tuple[Link, ...], errors: Mapping[str, st
         if link.node in errors:
             return link.node, f"node '{link.node}' failed: {errors[link.node]}"
         if flow.has_fired(wired := flow.wiring.nodes[link.node]):
-            return link.node, f"node '{link.node}' emitted nothing on '{link.pin}'."
+            return link.node, _emitted_nothing(link.node, link.pin)
         if link.node in walked:
             return link.node, f"node '{link.node}' is in a cycle that never started."
         walked.add(link.node)

@@ -21,7 +21,7 @@ async def send(calls: Calls, request: Request, credential: Credential | None, ef
         keyed = request
         if is_write and "idempotency-key" not in map(str.lower, request.headers):
             keyed = replace(request, headers={**request.headers, "Idempotency-Key": key})
-        response = await calls.run.services.http.send(keyed, credential)
+        response = await calls.run.services.http.send(keyed, None if request.anonymous else credential)
         # A cookie is a secret that no mask knows of.
         headers = {name: value for name, value in response.headers.items() if name != "set-cookie"}
         return {"status": response.status, "url": response.url, "headers": headers, **_pack(response.content, mask)}

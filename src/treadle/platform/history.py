@@ -12,7 +12,7 @@ from treadle.sdk.journal import Record, Status
 from treadle.sdk.services import NANOS
 from treadle.store import runs as stored
 from treadle.store.records import read_records
-from treadle.store.tables import journal
+from treadle.store.tables.runs import journal
 
 
 @dataclass(frozen=True)

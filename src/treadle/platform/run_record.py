@@ -12,7 +12,7 @@ from treadle.store.commit import Ending
 from treadle.store.inbox import Review, pending_reviews
 from treadle.store.records import read_records
 from treadle.store.runs import RunRow
-from treadle.store.tables import journal
+from treadle.store.tables.runs import journal
 
 
 @dataclass(frozen=True)

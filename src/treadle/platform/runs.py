@@ -29,7 +29,7 @@ from treadle.store import runs as stored
 from treadle.store.inbox import post_cancel
 from treadle.store.records import read_records
 from treadle.store.runs import RunRow
-from treadle.store.tables import journal
+from treadle.store.tables.runs import journal
 
 UNFINISHED: tuple[Status, ...] = ("queued", "running", "waiting")
 CANCEL_SECONDS = 10

@@ -1,6 +1,7 @@
 """Settings, from the environment. docs/cli-and-python.md describes each."""
 
 from pathlib import Path
+from typing import Self
 
 from pydantic import Field, PositiveInt, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -9,9 +10,23 @@ from treadle import limits
 from treadle.errors import InputError
 
 
-class Settings(BaseSettings):
+class EnvironmentSettings(BaseSettings):
+    """Each field is read from TREADLE_<NAME>. A part with settings of its own subclasses this."""
+
     model_config = SettingsConfigDict(env_prefix="TREADLE_", env_ignore_empty=True, frozen=True)
 
+    @classmethod
+    def read(cls) -> Self:
+        try:
+            return cls()
+        except ValidationError as error:
+            faults = (
+                f"TREADLE_{'_'.join(map(str, each['loc'][:1])).upper()}: {each['msg']}." for each in error.errors()
+            )
+            raise InputError("\n".join(faults)) from None
+
+
+class Settings(EnvironmentSettings):
     home: Path = Path("~/.treadle")
     database_url: str | None = Field(default=None, repr=False)
     secret_key: str | None = Field(default=None, repr=False)
@@ -22,8 +37,4 @@ class Settings(BaseSettings):
 
 
 def read_settings() -> Settings:
-    try:
-        return Settings()
-    except ValidationError as error:
-        faults = (f"TREADLE_{str(each['loc'][0]).upper()}: {each['msg']}." for each in error.errors())
-        raise InputError("\n".join(faults)) from None
+    return Settings.read()

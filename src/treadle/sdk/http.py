@@ -20,11 +20,15 @@ class Request:
     form: Mapping[str, Json] | None = None
     content: bytes | None = None
     timeout: float = 60
+    any_status: bool = False
+    """A 4xx or 5xx is returned like any other response, not raised."""
+    anonymous: bool = False
+    """The node's credential is not sent."""
 
 
 @dataclass(frozen=True)
 class Response:
-    """A response below 400, after redirects. Header names are in lower case."""
+    """A response after redirects, below 400 unless the request took `any_status`. Header names are in lower case."""
 
     status: int
     url: str

@@ -79,7 +79,7 @@ class Client:
         deadline = asyncio.timeout(request.timeout)
         try:
             async with deadline:
-                return await self._follow(first_request(request, credential), progress)
+                return await self._follow(first_request(request, credential), progress, request.any_status)
         except BlockError as error:
             raise progress.explain(error) from None
         except _BROKEN as error:
@@ -87,12 +87,12 @@ class Client:
             cause = late if deadline.expired() else str(error).rstrip(".") or "the connection broke"
             raise progress.explain(progress.interrupted(cause)) from error
 
-    async def _follow(self, request: httpx2.Request, progress: _Progress) -> Response:
+    async def _follow(self, request: httpx2.Request, progress: _Progress, any_status: bool) -> Response:
         first = progress.label
         for _ in range(limits.REDIRECTS + 1):
             async with aclosing(await self._open(request, progress)) as response:
                 status, location = response.status_code, response.headers.get("location")
-                if status >= 400:
+                if status >= 400 and not any_status:
                     raise await _failure(response)
                 if status not in _REDIRECTS:
                     url = shown(request.url)

@@ -18,9 +18,9 @@ _REPEAT = re.compile(r"\+|\{([0-9]+)[,}]")
 _VERBOSE_REPEAT = re.compile(r"\+|\{(?=((?:[\s0-9]|#[^\n{]*+)*+)(?:[,}]|(\{)))")
 
 
-def find(pattern: str, text: str, *, ignore_case: bool = False) -> Iterator["Match[str]"]:
+def find(pattern: str, text: str, *, ignore_case: bool = False, dot_all: bool = False) -> Iterator["Match[str]"]:
     """Each match in turn. The time limit covers them all, with whatever the caller does in between."""
-    compiled = _compile(pattern, ignore_case)
+    compiled = _compile(pattern, ignore_case, dot_all)
     deadline = monotonic() + limits.REGEX_SECONDS
     try:
         for match in compiled.finditer(text, timeout=limits.REGEX_SECONDS):
@@ -50,7 +50,7 @@ def expand(match: "Match[str]", replacement: str) -> str:
 
 
 @lru_cache(maxsize=32)
-def _compile(pattern: str, ignore_case: bool) -> "Pattern[str]":
+def _compile(pattern: str, ignore_case: bool, dot_all: bool) -> "Pattern[str]":
     import regex
 
     if len(pattern) > limits.REGEX_CHARACTERS or _written_out(pattern) > limits.REGEX_CHARACTERS:
@@ -59,8 +59,9 @@ def _compile(pattern: str, ignore_case: bool) -> "Pattern[str]":
             f"{limits.REGEX_CHARACTERS:,} characters. Use smaller counts, or * for a repeated group.",
             permanent=True,
         )
+    flags = (regex.IGNORECASE if ignore_case else 0) | (regex.DOTALL if dot_all else 0)
     try:
-        compiled = regex.compile(pattern, regex.IGNORECASE if ignore_case else 0, cache_pattern=False)
+        compiled = regex.compile(pattern, flags, cache_pattern=False)
     except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
         raise BlockError(
             f"{preview(pattern)} is not a regular expression: {error}. To match a symbol, put a backslash before it.",

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 from treadle.sdk.journal import JournalError, Record
 from treadle.store.records import insert_records
 from treadle.store.state import AgentState
-from treadle.store.tables import inbox, reviews, runs
+from treadle.store.tables.runs import inbox, reviews, runs
 
 _TOTALS = ("status", "holder", "updated_at", "last_seq", "status_seq", "cost", "steps", "size", "usage")
 _LOCK_RUNS = (

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from sqlalchemy import Connection, delete, select
 
 from treadle.sdk.credentials import Credential
-from treadle.store.tables import credentials
+from treadle.store.tables.runs import credentials
 from treadle.store.vault import Vault
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, Insert, Table, create_engine, event, inspect, make_url, text
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DataError, DBAPIError
 
 from treadle.errors import InputError, TreadleError
 
@@ -46,6 +46,8 @@ class Database:
         try:
             with self.engine.connect() as connection:
                 yield connection
+        except DataError as error:
+            raise InputError("A value cannot be stored: it holds a NUL character, or is out of range.") from error
         except DBAPIError as error:
             raise StoreError(f"The database failed: {str(error.orig).strip()}") from error
 

@@ -12,7 +12,7 @@ from treadle.graph.values import Json
 from treadle.sdk.journal import Record, ReviewKind
 from treadle.store.database import Database
 from treadle.store.records import read_records
-from treadle.store.tables import inbox, journal, reviews, runs
+from treadle.store.tables.runs import inbox, journal, reviews, runs
 
 
 @dataclass(frozen=True)

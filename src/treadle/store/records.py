@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, exists, literal_column, or_, s
 
 from treadle.sdk.journal import Record
 from treadle.store.database import insert_if_new, insert_rows
-from treadle.store.tables import journal, large_values
+from treadle.store.tables.runs import journal, large_values
 
 LARGE_BYTES = 2048
 

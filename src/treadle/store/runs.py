@@ -12,7 +12,7 @@ from treadle.sdk.journal import Record, Status
 from treadle.store.database import insert_if_new
 from treadle.store.holders import Holders
 from treadle.store.records import insert_records
-from treadle.store.tables import documents, runs
+from treadle.store.tables.runs import documents, runs
 
 _FIND = select(runs).where(runs.c.id == bindparam("id"), runs.c.owner == bindparam("owner"))
 
@@ -22,7 +22,7 @@ class RunRow:
     id: str
     owner: str
     agent: str
-    """Whose state the run uses: for a file, its path."""
+    """Whose state the run uses: an id in the library or, for a file, its path."""
     name: str
     document: str
     options: dict[str, Any]
@@ -32,6 +32,9 @@ class RunRow:
     updated_at: float
     holder: str | None
     usage: dict[str, dict[str, Any]]
+    version: int | None = None
+    served: bool = False
+    """It was started through a server, so workers see it through."""
     epoch: int = 1
     last_seq: int = 1
     status_seq: int | None = None

@@ -11,7 +11,7 @@ from treadle.graph.values import Json
 from treadle.sdk.journal import Record
 from treadle.store.database import Database, insert_if_new
 from treadle.store.records import is_summary
-from treadle.store.tables import journal, seen, state
+from treadle.store.tables.runs import journal, seen, state
 
 _KEYS_IN_A_QUERY = 500
 _CLAIMING_SCOPES = select(seen.c.scope).where(seen.c.run_id == bindparam("run")).distinct()

@@ -14,7 +14,7 @@ from treadle.sdk.journal import JournalError, Record
 from treadle.store.commit import Ending, Lease, Receipt, commit
 from treadle.store.database import Database, StoreError
 from treadle.store.inbox import read_inbox
-from treadle.store.tables import inbox
+from treadle.store.tables.runs import inbox
 
 MAIL_SECONDS = 0.2
 MOST_QUEUED_RECORDS = 5000

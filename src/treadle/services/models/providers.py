@@ -7,6 +7,8 @@ from treadle.errors import did_you_mean
 from treadle.sdk.errors import Refused
 
 STARTER_MODEL = "local:HuggingFaceTB/SmolLM2-360M-Instruct"
+NEEDS_KEY = "needs an API key"
+"""The words that mark this refusal. The journal keeps an error's message, but not its own class."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from treadle.sdk.files import File, file_name, media_type
 from treadle.sdk.models import Prompt, Reply
 from treadle.sdk.services import Price
 from treadle.services.models import local, prices
-from treadle.services.models.providers import PROVIDERS, STARTER_MODEL, ModelName
+from treadle.services.models.providers import NEEDS_KEY, PROVIDERS, STARTER_MODEL, ModelName
 
 if TYPE_CHECKING:
     from treadle.services.models.clients import Clients
@@ -50,8 +50,8 @@ class ModelService:
             )
         elif provider.is_hosted and not (has_key or provider.key(self._env)):
             raise Refused(
-                f"{named} needs an API key. Set {' or '.join(provider.key_variables)}, give the node a credential, "
-                "or choose another model.",
+                f"{named} {NEEDS_KEY}. Set {' or '.join(provider.key_variables)}, give the node a credential, "
+                "or choose another model with --model.",
                 permanent=True,
             )
 

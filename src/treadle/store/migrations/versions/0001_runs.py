@@ -25,6 +25,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("digest", name=op.f("pk_documents")),
     )
     op.create_table(
+        "holders",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("beat_at", sa.Double(), nullable=False),
+        sa.Column("is_worker", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_holders")),
+    )
+    op.create_table(
         "seen",
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("run_id", sa.Text(), nullable=False),
@@ -48,7 +55,9 @@ def upgrade() -> None:
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("owner", sa.Text(), nullable=False),
         sa.Column("agent", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=True),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("served", sa.Boolean(), nullable=False),
         sa.Column("document", sa.Text(), nullable=False),
         sa.Column("options", sa.JSON(), nullable=False),
         sa.Column("secrets", sa.LargeBinary(), nullable=True),
@@ -68,6 +77,7 @@ def upgrade() -> None:
     )
     op.create_index("ix_runs_agent", "runs", ["agent", "created_at"], unique=False)
     op.create_index("ix_runs_owner", "runs", ["owner", "created_at"], unique=False)
+    op.create_index("ix_runs_status", "runs", ["status", "updated_at"], unique=False)
     op.create_table(
         "inbox",
         sa.Column("id", sa.Text(), nullable=False),

@@ -1,4 +1,4 @@
-"""The schema as it is today. A change here needs a migration; a test compares the two."""
+"""Runs, their journals, and what follows from those."""
 
 from sqlalchemy import (
     JSON,
@@ -10,15 +10,12 @@ from sqlalchemy import (
     Index,
     Integer,
     LargeBinary,
-    MetaData,
     Table,
     Text,
     text,
 )
 
-metadata = MetaData(
-    naming_convention={"pk": "pk_%(table_name)s", "fk": "fk_%(table_name)s_%(column_0_name)s"},
-)
+from treadle.store.tables.schema import metadata
 
 
 def _run_id(*, primary_key: bool = False) -> Column[str]:
@@ -38,7 +35,9 @@ runs = Table(
     Column("id", Text, primary_key=True),
     Column("owner", Text, nullable=False),
     Column("agent", Text, nullable=False),
+    Column("version", Integer),
     Column("name", Text, nullable=False),
+    Column("served", Boolean, nullable=False),
     Column("document", Text, ForeignKey("documents.digest"), nullable=False),
     Column("options", JSON, nullable=False),
     Column("secrets", LargeBinary),
@@ -56,6 +55,15 @@ runs = Table(
     Column("usage", JSON, nullable=False),
     Index("ix_runs_owner", "owner", "created_at"),
     Index("ix_runs_agent", "agent", "created_at"),
+    Index("ix_runs_status", "status", "updated_at"),
+)
+
+holders = Table(
+    "holders",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("beat_at", Double, nullable=False),
+    Column("is_worker", Boolean, nullable=False),
 )
 
 journal = Table(

@@ -1,0 +1,17 @@
+"""`serve` and `worker`."""
+
+from typing import Annotated
+
+import typer
+
+from treadle.cli.terminal import plain_errors
+
+Host = Annotated[str, typer.Option(help="The address to listen on. 0.0.0.0 opens it to the network.")]
+
+
+def serve(port: Annotated[int, typer.Option(min=0, max=65535)] = 8000, host: Host = "127.0.0.1") -> None:
+    """Start the whole platform: the API, and a worker for its runs."""
+    from treadle.server.serving import serve
+
+    with plain_errors():
+        serve(host, port)

@@ -1,0 +1,39 @@
+"""Puts the routes together. Every route needs a key or a login, unless its module offers it as `public`."""
+
+import importlib
+import pkgutil
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import Depends, FastAPI
+
+from treadle.platform.home import Home
+from treadle.server import routes
+from treadle.server.auth import authenticate
+from treadle.server.errors import DOCUMENTED, handle_errors
+from treadle.server.request_limits import RequestLimits
+
+
+def create_app(home: Home, **options: Any) -> FastAPI:
+    app = FastAPI(
+        title="Treadle",
+        version=version("treadle"),
+        description="Send `Authorization: Bearer KEY`. Another user's object is a 404.",
+        # Their pages load scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        responses=DOCUMENTED,
+        generate_unique_id_function=lambda route: route.name,
+        **options,
+    )
+    app.state.home = home
+    for found in pkgutil.iter_modules(routes.__path__, f"{routes.__name__}."):
+        module = importlib.import_module(found.name)
+        if public := getattr(module, "public", None):
+            app.include_router(public)
+        if router := getattr(module, "router", None):
+            app.include_router(router, dependencies=[Depends(authenticate)])
+    handle_errors(app)
+    app.add_middleware(RequestLimits)
+    return app

@@ -1,0 +1,40 @@
+"""What routes share."""
+
+from typing import Annotated
+
+from fastapi import Depends, Query
+from fastapi.requests import HTTPConnection
+from pydantic import BaseModel, ConfigDict, StringConstraints
+
+from treadle import limits
+from treadle.platform.home import Home
+from treadle.store.paging import Paging
+
+API = "/api/v1"
+
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")
+]
+"""One line that a person typed."""
+
+
+class Body(BaseModel):
+    """A misspelt field is an error, not a default."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+async def _home(connection: HTTPConnection) -> Home:
+    home: Home = connection.app.state.home
+    return home
+
+
+async def _paging(
+    limit: Annotated[int, Query(ge=1, le=limits.PAGE_ITEMS)] = 50,
+    cursor: Annotated[str | None, Query(max_length=2000, description="`next_cursor` of the page before.")] = None,
+) -> Paging:
+    return Paging(limit, cursor)
+
+
+TheHome = Annotated[Home, Depends(_home)]
+Paged = Annotated[Paging, Depends(_paging)]

@@ -1,0 +1,81 @@
+"""Every error leaves as {"detail": "a sentence"}, with `problems` for an agent that is not valid."""
+
+import logging
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from fastapi.requests import HTTPConnection
+from fastapi.responses import Response
+from pydantic_core import to_json
+from starlette.exceptions import HTTPException
+
+from treadle.errors import Conflict, Forbidden, NotFound, TooLarge, TooMany, TreadleError, Unauthenticated
+from treadle.graph.problems import InvalidAgent, Problem
+from treadle.sdk.journal import JournalError
+from treadle.store.database import StoreError
+
+logger = logging.getLogger(__name__)
+
+_STATUSES = {Unauthenticated: 401, Forbidden: 403, NotFound: 404, Conflict: 409, TooLarge: 413, TooMany: 429}
+
+
+@dataclass(frozen=True)
+class ProblemView:
+    message: str
+    file: str | None
+    line: int | None
+    node: str | None
+    pin: str | None
+
+    @classmethod
+    def of(cls, problem: Problem) -> "ProblemView":
+        return cls(problem.message, problem.file, problem.line, problem.node, problem.pin)
+
+
+@dataclass(frozen=True)
+class Error:
+    detail: str
+    problems: list[ProblemView] = field(default_factory=list)
+
+
+DOCUMENTED: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Error, "description": "The request was refused, and changed nothing."},
+    503: {"model": Error, "description": "The database cannot be reached. Try again."},
+}
+
+
+def error_response(status: int, detail: str, headers: Any = None, problems: Any = ()) -> Response:
+    body = Error(detail.encode(errors="replace").decode(), [ProblemView.of(each) for each in problems])
+    return Response(to_json(body), status, headers, "application/json")
+
+
+async def _ours(_: HTTPConnection, error: Exception) -> Response:
+    if isinstance(error, StoreError | JournalError):
+        logger.warning("A request failed: %s", error)
+        return error_response(503, "The database cannot be reached. Try again.", {"Retry-After": "1"})
+    status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 422)
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    if isinstance(error, TooMany):
+        headers["Retry-After"] = str(math.ceil(error.retry_after))
+    return error_response(status, str(error), headers, error.problems if isinstance(error, InvalidAgent) else ())
+
+
+async def _invalid_request(_: HTTPConnection, error: Exception) -> Response:
+    """Without the values that were sent, which may be secrets."""
+    assert isinstance(error, RequestValidationError)
+    faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in error.errors()[:20])
+    return error_response(422, " ".join(faults))
+
+
+async def _http(_: HTTPConnection, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    return error_response(error.status_code, str(error.detail), error.headers)
+
+
+def handle_errors(app: FastAPI) -> None:
+    app.add_exception_handler(TreadleError, _ours)
+    app.add_exception_handler(RequestValidationError, _invalid_request)
+    app.add_exception_handler(HTTPException, _http)

@@ -1,0 +1,1 @@
+"""A module for each subject. The app takes `router` from each, and `public` for routes that need no key."""

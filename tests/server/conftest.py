@@ -1,0 +1,24 @@
+import pytest
+
+from tests.support.served import Served
+
+
+@pytest.fixture(scope="session", params=["sqlite", "postgresql"])
+def served(request, tmp_path_factory):
+    """One server for each database, shared by many tests. Each test makes users of its own."""
+    url = request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else None
+    with Served(tmp_path_factory.mktemp("served"), url) as started:
+        # The first user is the first admin, whom the command line acts as.
+        started.first_admin = started.user(admin=True)
+        yield started
+    assert "Traceback" not in started.log, started.log
+
+
+@pytest.fixture
+def api(served):
+    return served.user()
+
+
+@pytest.fixture
+def other(served):
+    return served.user()
