@@ -1,0 +1,74 @@
+"""Who is calling, and whether they may. A route takes one of the annotated types at the end."""
+
+from collections.abc import Awaitable, Callable
+from typing import Annotated
+
+from fastapi import Depends
+from fastapi.concurrency import run_in_threadpool
+from fastapi.openapi import models
+from fastapi.requests import HTTPConnection
+from fastapi.security.base import SecurityBase
+
+from treadle.errors import Forbidden, Unauthenticated
+from treadle.platform.accounts.callers import Caller
+from treadle.platform.accounts.keys import caller_by_key
+from treadle.platform.actor import Scope
+
+
+class _Scheme(SecurityBase):
+    """Only describes a way in for the OpenAPI document. FastAPI's own schemes cannot serve a WebSocket."""
+
+    def __init__(self, name: str, model: models.SecurityBase) -> None:
+        self.scheme_name, self.model = name, model
+
+    async def __call__(self) -> None:
+        pass
+
+
+_BEARER = _Scheme("bearer", models.HTTPBearer(description="An API key."))
+_HEADER = _Scheme("apiKey", models.APIKey.model_validate({"in": "header", "name": "X-API-Key"}))
+
+
+def _identify(connection: HTTPConnection) -> Caller:
+    scheme, _, bearer = connection.headers.get("authorization", "").partition(" ")
+    if key := (bearer if scheme.lower() == "bearer" else connection.headers.get("x-api-key", "")).strip():
+        return caller_by_key(connection.app.state.home, key)
+    raise Unauthenticated("Send an API key as `Authorization: Bearer KEY`, or log in.")
+
+
+async def authenticate(
+    connection: HTTPConnection, _bearer: Annotated[None, Depends(_BEARER)], _header: Annotated[None, Depends(_HEADER)]
+) -> Caller:
+    caller = connection.state.caller = await run_in_threadpool(_identify, connection)
+    return caller
+
+
+async def still_valid(connection: HTTPConnection) -> bool:
+    """Whether what opened a long-lived connection would still open it, with no fewer scopes."""
+    try:
+        caller = await run_in_threadpool(_identify, connection)
+    except Unauthenticated:
+        return False
+    return caller.scopes >= getattr(connection.state, "caller", caller).scopes
+
+
+def _with(scope: Scope) -> Callable[[Caller], Awaitable[Caller]]:
+    async def check(caller: Annotated[Caller, Depends(authenticate)]) -> Caller:
+        if scope not in caller.scopes:
+            needs = "an admin, with the scope 'admin'" if scope == "admin" else f"a key with the scope '{scope}'"
+            raise Forbidden(f"This needs {needs}.")
+        return caller
+
+    return check
+
+
+Anyone = Annotated[Caller, Depends(authenticate)]
+ReadsAgents = Annotated[Caller, Depends(_with("agents:read"))]
+WritesAgents = Annotated[Caller, Depends(_with("agents:write"))]
+ReadsRuns = Annotated[Caller, Depends(_with("runs:read"))]
+WritesRuns = Annotated[Caller, Depends(_with("runs:write"))]
+ReadsFiles = Annotated[Caller, Depends(_with("files:read"))]
+WritesFiles = Annotated[Caller, Depends(_with("files:write"))]
+UsesCredentials = Annotated[Caller, Depends(_with("credentials"))]
+OwnsAccount = Annotated[Caller, Depends(_with("account"))]
+IsAdmin = Annotated[Caller, Depends(_with("admin"))]
