@@ -1,4 +1,4 @@
-"""Binds a slot to a credential: `TREADLE_CREDENTIAL_<SLOT>` if it is set, or else the stored one of that name."""
+"""A user's credentials, and which of them serves each slot of an agent."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from pydantic_core import from_json
 from treadle.errors import InputError, NotFound, did_you_mean
 from treadle.graph.parse import SLOT_NAME
 from treadle.graph.values import Json
-from treadle.platform.home import Home
+from treadle.platform.home import LOCAL_USER, Home
 from treadle.sdk.credentials import Credential
 from treadle.services.guard import HostPattern
 from treadle.store import credentials as stored
@@ -39,9 +39,21 @@ class Credentials:
         if not removed:
             raise NotFound(f"There is no credential '{name}'.{did_you_mean(name, (each.name for each in self.list()))}")
 
-    def bind(self, slots: Iterable[str]) -> dict[str, Credential]:
-        """Slots that have no credential are left out."""
-        bound = {slot: self._from_environment(slot) or self._from_store(slot) for slot in slots}
+    def bind(self, slots: Iterable[str], agent: str | None = None) -> dict[str, Credential]:
+        """What the user bound each of this agent's slots to, or else their credential of the slot's name.
+
+        Slots that have no credential are left out.
+        """
+        if not (slots := [*slots]):
+            return {}
+        with self._home.database.read() as connection:
+            chosen = stored.read_bindings(connection, self._owner, agent) if agent else {}
+        bound = {
+            slot: self._from_store(chosen[slot])
+            if slot in chosen
+            else self._from_environment(slot) or self._from_store(slot)
+            for slot in slots
+        }
         return {slot: credential for slot, credential in bound.items() if credential}
 
     def _from_store(self, slot: str) -> Credential | None:
@@ -50,7 +62,8 @@ class Credentials:
 
     def _from_environment(self, slot: str) -> Credential | None:
         variable = variable_for(slot)
-        if not (text := os.environ.get(variable, "").strip()):
+        # The environment is the operator's, and must not serve a teammate.
+        if self._owner != LOCAL_USER or not (text := os.environ.get(variable, "").strip()):
             return None
         try:
             fields = from_json(text) if text.startswith("{") else {"secret": text}

@@ -14,6 +14,7 @@ from sqlalchemy import URL
 
 from treadle.errors import InputError
 from treadle.platform.catalogue import Catalogue, catalogue_for
+from treadle.platform.file_space import open_file_space
 from treadle.platform.settings import Settings, read_settings
 from treadle.services.guard import Guard
 from treadle.services.http import HttpService
@@ -72,8 +73,9 @@ class Home:
     def catalogue(self) -> Catalogue:
         return catalogue_for(self.settings.blocks)
 
-    def files(self, owner: str) -> FileStore:
-        return FileStore(self.folder / "files" / owner)
+    def files(self, owner: str, run_id: str | None = None) -> FileStore:
+        """What is saved with a `run_id` is that run's scratch space, and goes when the run does."""
+        return FileStore(self.database, lambda: open_file_space(self.folder), owner, run_id)
 
     @asynccontextmanager
     async def connections(self) -> AsyncIterator[None]:

@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from treadle import limits
@@ -13,6 +13,7 @@ from treadle.platform.agent_files import read_limited
 from treadle.sdk.errors import BlockError
 from treadle.sdk.files import file_name, is_file
 from treadle.sdk.services import Files
+from treadle.store.files import handles_in
 
 
 def store_file_inputs(declared: Mapping[str, Schema], given: Mapping[str, Json], files: Files) -> dict[str, Json]:
@@ -38,7 +39,7 @@ def _store(value: Json, schema: Schema, files: Files) -> Json:
 def save_file_outputs(outputs: Mapping[str, list[Json]], files: Files, folder: Path) -> list[Path]:
     """Save each file among the outputs under its own name, never over a file with other content."""
     saved = []
-    for file in dict.fromkeys(_handles(outputs)):
+    for file in dict.fromkeys(handles_in(outputs)):
         content, name = files.read(file), Path(file_name(file))
         numbered = (f"{name.stem}-{number}{name.suffix}" for number in itertools.count(2))
         paths = (folder / each for each in itertools.chain([name.name], numbered))
@@ -50,11 +51,3 @@ def save_file_outputs(outputs: Mapping[str, list[Json]], files: Files, folder: P
 
 def _holds(path: Path, content: bytes) -> bool:
     return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
-
-
-def _handles(value: Json) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for member in value.values() if isinstance(value, dict) else value:
-            yield from _handles(member)
-    elif is_file(value):
-        yield value

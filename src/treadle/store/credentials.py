@@ -7,6 +7,7 @@ from sqlalchemy import Connection, delete, select
 
 from treadle.sdk.credentials import Credential
 from treadle.store.tables.runs import credentials
+from treadle.store.tables.workspace import bindings
 from treadle.store.vault import Vault
 
 
@@ -42,3 +43,9 @@ def list_credentials(connection: Connection, owner: str) -> list[CredentialInfo]
 def delete_credential(connection: Connection, owner: str, name: str) -> bool:
     query = delete(credentials).where(credentials.c.owner == owner, credentials.c.name == name)
     return connection.execute(query).rowcount > 0
+
+
+def read_bindings(connection: Connection, owner: str, agent: str) -> dict[str, str]:
+    """A credential's name for each slot that this user has bound."""
+    query = select(bindings.c.slot, bindings.c.credential).where(bindings.c.owner == owner, bindings.c.agent == agent)
+    return {row.slot: row.credential for row in connection.execute(query)}

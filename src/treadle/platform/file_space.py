@@ -1,0 +1,29 @@
+"""Where this installation keeps files, and how much each user may keep."""
+
+import functools
+from pathlib import Path
+
+from pydantic import Field, PositiveInt
+
+from treadle import limits
+from treadle.platform.settings import EnvironmentSettings
+from treadle.store.files import FileSpace
+from treadle.store.storage import Folder, Storage
+
+
+class FileSettings(EnvironmentSettings):
+    files_url: str | None = Field(default=None, pattern=r"^(s3|gs)://[^/]+")
+    files_quota_mib: PositiveInt = limits.USER_FILES_BYTES // limits.MIB
+
+
+def open_file_space(home_folder: Path) -> FileSpace:
+    settings = FileSettings.read()
+    storage = _bucket(settings.files_url) if settings.files_url else Folder(home_folder / "files")
+    return FileSpace(storage, settings.files_quota_mib * limits.MIB)
+
+
+@functools.cache
+def _bucket(url: str) -> Storage:
+    from treadle.store.bucket import Bucket
+
+    return Bucket(url)

@@ -1,0 +1,102 @@
+"""Logs go to standard error: JSON lines, or text on a terminal. Add fields with `extra={"fields": {...}}`."""
+
+import json
+import logging
+import re
+import sys
+import traceback
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator
+
+from treadle.platform.settings import EnvironmentSettings
+
+_ANY_CASE = BeforeValidator(str.lower)
+_HIDDEN = (
+    (re.compile(r"(/[^\s?]*+)\?\S*[^\s\"']"), r"\1"),  # A query string.
+    (re.compile(r"(?<=://)[^\s/]+@"), ""),  # A user and password in a URL.
+)
+_POLLED = ("/healthz", "/metrics")
+_LONGEST_MESSAGE = 4000
+
+
+class LogSettings(EnvironmentSettings):
+    log_format: Annotated[Literal["auto", "json", "text"], _ANY_CASE] = "auto"
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], _ANY_CASE] = "info"
+    log_exception_text: bool = False
+    """An exception's text may quote any value, a secret included."""
+
+
+class _Formatter(logging.Formatter):
+    def __init__(self, *, as_json: bool, exception_text: bool) -> None:
+        super().__init__()
+        self._as_json, self._exception_text = as_json, exception_text
+
+    def format(self, record: logging.LogRecord) -> str:
+        message, fields = _message_and_fields(record)
+        moment = datetime.fromtimestamp(record.created, UTC)
+        error = record.exc_info and record.exc_info[1]
+        stack = self._stack(error) if error else ""
+        if self._as_json:
+            head = {"time": moment.isoformat(timespec="milliseconds"), "level": record.levelname.lower()}
+            line = {**head, "logger": record.name, "message": message, **fields}
+            return json.dumps(line | ({"exception": stack} if stack else {}), default=str)
+        printable = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", message)
+        return f"{moment.astimezone():%H:%M:%S} {record.levelname:<7} {printable}\n{stack}".rstrip()
+
+    def _stack(self, error: BaseException) -> str:
+        if self._exception_text:
+            return _scrub("".join(traceback.format_exception(error)))
+        chain: list[BaseException] = []
+        cause: BaseException | None = error
+        while cause is not None and cause not in chain:
+            chain.insert(0, cause)
+            cause = cause.exceptions[0] if isinstance(cause, BaseExceptionGroup) else cause.__cause__
+        stacks = (f"{''.join(traceback.format_tb(each.__traceback__))}{type(each).__qualname__}\n" for each in chain)
+        return f"Traceback (most recent call last):\n{''.join(stacks)}TREADLE_LOG_EXCEPTION_TEXT=true shows its text."
+
+
+def _message_and_fields(record: logging.LogRecord) -> tuple[str, dict[str, Any]]:
+    if record.name == "uvicorn.access" and isinstance(record.args, tuple):
+        client, method, target, _, status = record.args
+        path = _scrub(str(target).partition("?")[0])
+        fields = {"event": "request", "method": method, "path": path, "status": status, "client": client}
+        return f"{method} {path} {status}", fields
+    message = record.getMessage().strip()
+    if record.name == "asyncio":
+        message = message.partition("\n")[0]  # The rest shows the task, with its exception's text.
+    return _scrub(message), getattr(record, "fields", {})
+
+
+def _scrub(text: str) -> str:
+    text = text[:_LONGEST_MESSAGE] if "\n" not in text else text
+    for pattern, replacement in _HIDDEN:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def _is_worth_a_line(record: logging.LogRecord) -> bool:
+    """A probe that succeeded is not."""
+    return not (isinstance(record.args, tuple) and record.args[2] in _POLLED and record.args[4] == 200)
+
+
+def configure_logging() -> None:
+    """Start uvicorn with `log_config=None`, so that it keeps this."""
+    settings = LogSettings.read()
+    level = logging.getLevelNamesMapping()[settings.log_level.upper()]
+    as_json = settings.log_format == "json" or (settings.log_format == "auto" and not sys.stderr.isatty())
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Formatter(as_json=as_json, exception_text=settings.log_exception_text))
+    # Below these levels, libraries log URLs, headers and bodies. Some set their own level, so the handler decides.
+    floors = {"treadle": logging.DEBUG, "uvicorn": logging.INFO}
+    handler.addFilter(lambda record: record.levelno >= floors.get(record.name.partition(".")[0], logging.WARNING))
+    handler.setLevel(level)
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)
+    for name, floor in floors.items():
+        logging.getLogger(name).setLevel(max(level, floor))
+    logging.getLogger("uvicorn.access").addFilter(_is_worth_a_line)
+    # DBOS adds a handler of its own unless it finds one.
+    dbos = logging.getLogger("dbos")
+    dbos.handlers, dbos.propagate = [handler], False

@@ -1,0 +1,75 @@
+"""Rows of stored content. Whoever refers to one, or retires one, locks its row first."""
+
+import secrets
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, update
+
+from treadle.store.tables.workspace import contents, run_files, workspace_files
+
+_UNUSED = ~exists().where(run_files.c.content == contents.c.key) & ~exists().where(
+    workspace_files.c.content == contents.c.key
+)
+
+
+@dataclass(frozen=True)
+class Content:
+    key: str
+    size: int
+
+
+def _whole(owner: str, digest: str) -> ColumnElement[bool]:
+    return (contents.c.owner == owner) & (contents.c.digest == digest) & contents.c.is_whole
+
+
+def find_content(connection: Connection, owner: str, digest: str) -> Content | None:
+    row = connection.execute(select(contents.c.key, contents.c.size).where(_whole(owner, digest))).first()
+    return Content(*row) if row else None
+
+
+def use_content(connection: Connection, owner: str, digest: str) -> str | None:
+    """Its key, if it is there. It cannot be retired until the transaction ends, and counts as recent."""
+    query = update(contents).where(_whole(owner, digest)).values(used_at=time.time()).returning(contents.c.key)
+    return min(connection.scalars(query), default=None)
+
+
+def begin_content(connection: Connection, owner: str, digest: str, size: int) -> str:
+    """The row comes before the bytes, so that no crash leaves bytes that nothing knows of."""
+    key = f"{owner}/{digest}-{secrets.token_hex(4)}"
+    row = {"key": key, "owner": owner, "digest": digest, "size": size, "is_whole": False, "used_at": time.time()}
+    connection.execute(contents.insert(), row)
+    return key
+
+
+def finish_content(connection: Connection, key: str) -> bool:
+    """False if the save took so long that it was given up."""
+    query = update(contents).where(contents.c.key == key, contents.c.used_at > 0)
+    return connection.execute(query.values(is_whole=True, used_at=time.time())).rowcount > 0
+
+
+def used_bytes(connection: Connection, owner: str) -> int:
+    return int(connection.scalar(select(func.sum(contents.c.size)).where(contents.c.owner == owner)) or 0)
+
+
+def unused_keys(connection: Connection, before: float) -> list[str]:
+    return list(connection.scalars(select(contents.c.key).where(contents.c.used_at < before, _UNUSED)))
+
+
+def retire_content(connection: Connection, key: str, before: float) -> bool:
+    """Whether it was unused, and now can never be used again."""
+    # On PostgreSQL, only a statement that starts after the lock is won sees what its last holder added.
+    connection.execute(select(contents.c.key).where(contents.c.key == key).with_for_update())
+    query = update(contents).where(contents.c.key == key, contents.c.used_at < before, _UNUSED)
+    return connection.execute(query.values(is_whole=False, used_at=0, size=0)).rowcount > 0
+
+
+def forget_content(connection: Connection, key: str) -> None:
+    connection.execute(delete(contents).where(contents.c.key == key))
+
+
+def whole_contents(connection: Connection) -> Iterable[Content]:
+    return [
+        Content(*row) for row in connection.execute(select(contents.c.key, contents.c.size).where(contents.c.is_whole))
+    ]
