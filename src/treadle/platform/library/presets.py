@@ -1,0 +1,88 @@
+"""A user's saved inputs for versions of one agent."""
+
+import secrets
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+
+from treadle.errors import InputError, did_you_mean
+from treadle.graph.inputs import plain_json
+from treadle.graph.values import Json
+from treadle.platform.catalogue import Runnable
+from treadle.platform.home import Home
+from treadle.platform.library.reading import resolve
+from treadle.store import presets as stored
+from treadle.store.agents import find_agent
+from treadle.store.paging import Page, Paging
+from treadle.store.presets import Preset
+
+
+class Presets:
+    def __init__(self, home: Home, user: str, agent_id: str) -> None:
+        self._home, self._user, self._id = home, user, agent_id
+
+    def list(self, paging: Paging) -> Page[Preset]:
+        with self._home.database.read() as connection:
+            find_agent(connection, self._user, self._id, "view")
+            return stored.list_presets(connection, self._user, self._id, paging)
+
+    def get(self, preset_id: str) -> Preset:
+        return self._find(preset_id)[0]
+
+    def open(self, preset_id: str) -> tuple[int, dict[str, Json]]:
+        preset, sealed = self._find(preset_id)
+        return preset.version, preset.inputs | self._unseal(sealed)
+
+    def add(self, name: str, inputs: Mapping[str, Json], version: int | None = None) -> Preset:
+        """By default for the version that is active now. It stays with that version."""
+        resolved = resolve(self._home, self._user, self._id, version, "run")
+        preset = Preset(f"pre_{secrets.token_hex(8)}", self._id, resolved.version, name, {}, [], time.time())
+        preset, sealed = self._filled(preset, resolved.runnable, inputs)
+        with self._home.database.write() as connection:
+            find_agent(connection, self._user, self._id, "run", lock=True)
+            stored.put_preset(connection, self._user, preset, sealed)
+        return preset
+
+    def change(
+        self, preset_id: str, name: str | None, inputs: Mapping[str, Json] | None, version: int | None
+    ) -> Preset:
+        """`inputs` replaces the inputs, except that a secret one which it leaves out is kept."""
+        resolved = resolve(self._home, self._user, self._id, version or self.get(preset_id).version, "run")
+        declared = resolved.runnable.agent.inputs
+        with self._home.database.write() as connection:
+            find_agent(connection, self._user, self._id, "run", lock=True)
+            preset, sealed = stored.find_preset(connection, self._user, self._id, preset_id)
+            # A secret that this version would show in its runs is dropped, never made plain.
+            kept = {key: value for key, value in self._unseal(sealed).items() if declared.get(key, {}).get("secret")}
+            preset = replace(preset, name=name or preset.name, version=resolved.version)
+            given = {**kept, **(preset.inputs if inputs is None else inputs)}
+            preset, sealed = self._filled(preset, resolved.runnable, given)
+            stored.put_preset(connection, self._user, preset, sealed)
+        return preset
+
+    def delete(self, preset_id: str) -> None:
+        with self._home.database.write() as connection:
+            find_agent(connection, self._user, self._id, "view", lock=True)
+            stored.find_preset(connection, self._user, self._id, preset_id)
+            stored.delete_preset(connection, self._user, preset_id)
+
+    def _find(self, preset_id: str) -> tuple[Preset, bytes | None]:
+        with self._home.database.read() as connection:
+            find_agent(connection, self._user, self._id, "view")
+            return stored.find_preset(connection, self._user, self._id, preset_id)
+
+    def _unseal(self, sealed: bytes | None) -> dict[str, Json]:
+        return self._home.vault.open(sealed) if sealed else {}
+
+    def _filled(self, preset: Preset, runnable: Runnable, inputs: Mapping[str, Json]) -> tuple[Preset, bytes | None]:
+        """A preset may leave inputs out, for each run to give."""
+        declared, given = runnable.agent.inputs, plain_json(dict(inputs), "An input")
+        if unknown := [name for name in given if name not in declared]:
+            raise InputError(
+                "\n".join(f"There is no input '{name}'.{did_you_mean(name, declared)}" for name in unknown[:20])
+            )
+        runnable.plan.dialect.admit({name: declared[name] for name in given}, given, lambda _: None)
+        secret = {name: value for name, value in given.items() if declared[name].get("secret")}
+        shown = {name: value for name, value in given.items() if name not in secret}
+        sealed = self._home.vault.seal(secret) if secret else None
+        return replace(preset, inputs=shown, secret_inputs=list(secret)), sealed

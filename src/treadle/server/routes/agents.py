@@ -1,0 +1,101 @@
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Response
+
+from treadle.graph.problems import InvalidAgent
+from treadle.platform.library import Library, Versions
+from treadle.platform.library.checking import check
+from treadle.platform.library.versions import Saved, warnings_of
+from treadle.server.agent_requests import AGENT_FILE_TYPES, TAKES_AGENT_FILE, AgentFile, ChosenVersion, Id, Message
+from treadle.server.auth import ReadsAgents, WritesAgents
+from treadle.server.common import API, Paged, TheHome
+from treadle.server.errors import ProblemView
+from treadle.store.agents import AgentSummary
+from treadle.store.paging import Page
+
+router = APIRouter(prefix=API, tags=["agents"])
+
+
+@dataclass(frozen=True)
+class Validation:
+    valid: bool
+    problems: list[ProblemView]
+    warnings: list[str]
+
+
+@router.post("/agents", status_code=201, openapi_extra=TAKES_AGENT_FILE)
+def create_agent(home: TheHome, actor: WritesAgents, file: AgentFile, message: Message = "") -> Saved:
+    """Add an agent to your library."""
+    return Library(home, actor.id).add(file, message)
+
+
+@router.post("/agents/validate", openapi_extra=TAKES_AGENT_FILE)
+def validate_agent(
+    home: TheHome,
+    actor: ReadsAgents,
+    file: AgentFile,
+    agent: Annotated[str | None, Query(max_length=100, description="Check it as this agent's next version.")] = None,
+) -> Validation:
+    """List every problem of an agent file, and save nothing."""
+    try:
+        checked = Versions(home, actor.id, agent).check(file) if agent else check(home, actor.id, file)
+    except InvalidAgent as error:
+        return Validation(False, [ProblemView.of(each) for each in error.problems], [])
+    return Validation(True, [], warnings_of(checked.runnable))
+
+
+@router.get("/agents")
+def list_agents(
+    home: TheHome,
+    actor: ReadsAgents,
+    paging: Paged,
+    q: Annotated[str, Query(max_length=200, description="Words that the name or description must all hold.")] = "",
+    favourite: bool | None = None,
+) -> Page[AgentSummary]:
+    """Your agents and those shared with you, newest first."""
+    return Library(home, actor.id).search(paging, q, favourite=favourite)
+
+
+@router.get("/agents/{agent_id}")
+def get_agent(home: TheHome, actor: ReadsAgents, agent_id: Id) -> AgentSummary:
+    """An agent's name, its versions' numbers and your right to it."""
+    return Library(home, actor.id).get(agent_id)
+
+
+@router.delete("/agents/{agent_id}", status_code=204)
+def delete_agent(home: TheHome, actor: WritesAgents, agent_id: Id) -> None:
+    """Delete your agent with its versions, shares and presets. Its runs stay."""
+    Library(home, actor.id).delete(agent_id)
+
+
+@router.post("/agents/{agent_id}/fork", status_code=201)
+def fork_agent(home: TheHome, actor: WritesAgents, agent_id: Id, version: ChosenVersion = None) -> Saved:
+    """Copy one version as a new agent of your own."""
+    return Library(home, actor.id).fork(agent_id, version)
+
+
+@router.get("/agents/{agent_id}/export", response_class=Response, responses={200: {"content": AGENT_FILE_TYPES}})
+def export_agent(
+    home: TheHome,
+    actor: ReadsAgents,
+    agent_id: Id,
+    version: ChosenVersion = None,
+    format: Literal["yaml", "json"] = "yaml",
+) -> Response:
+    """An agent file with its nested agents inside, which runs anywhere as it is."""
+    text = Library(home, actor.id).export(agent_id, version, format)
+    headers = {"Content-Disposition": f'attachment; filename="{agent_id}.{format}"'}
+    return Response(text, media_type=f"application/{format}", headers=headers)
+
+
+@router.put("/agents/{agent_id}/favourite", status_code=204)
+def add_favourite(home: TheHome, actor: WritesAgents, agent_id: Id) -> None:
+    """Mark an agent as one of your favourites."""
+    Library(home, actor.id).set_favourite(agent_id, True)
+
+
+@router.delete("/agents/{agent_id}/favourite", status_code=204)
+def remove_favourite(home: TheHome, actor: WritesAgents, agent_id: Id) -> None:
+    """Take an agent off your favourites."""
+    Library(home, actor.id).set_favourite(agent_id, False)

@@ -1,0 +1,143 @@
+"""Rows of agents as one user sees them, with their shares and favourites."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias, get_args
+
+from sqlalchemy import Connection, Select, bindparam, case, delete, insert, or_, select, update
+
+from treadle.errors import Forbidden, NotFound
+from treadle.store.database import insert_if_new
+from treadle.store.paging import Page, Paging, read_page
+from treadle.store.tables.accounts import users
+from treadle.store.tables.library import agents, favourites, shares
+
+SharedRight: TypeAlias = Literal["view", "run", "edit"]
+Right: TypeAlias = Literal["view", "run", "edit", "own"]
+"""Each includes those before it."""
+_RIGHTS: tuple[Right, ...] = get_args(Right)
+
+
+@dataclass(frozen=True)
+class AgentSummary:
+    id: str
+    name: str
+    description: str
+    owner: str
+    owner_email: str | None
+    right: Right
+    favourite: bool
+    active_version: int
+    """The one that runs unless another is named."""
+    latest_version: int
+    """The one that a save must start from."""
+    created_at: float
+    updated_at: float
+
+    def allows(self, right: Right) -> bool:
+        return _RIGHTS.index(self.right) >= _RIGHTS.index(right)
+
+
+@dataclass(frozen=True)
+class Share:
+    user_id: str
+    email: str
+    right: SharedRight
+    created_at: float
+
+
+def _seen_by(user: Any) -> Select[*tuple[Any, ...]]:
+    is_own = agents.c.owner == user
+    return (
+        select(
+            *(column for column in agents.c if column is not agents.c.folded),
+            users.c.email.label("owner_email"),
+            case((is_own, "own"), else_=shares.c.right).label("right"),
+            favourites.c.user_id.is_not(None).label("favourite"),
+        )
+        .select_from(agents)
+        .outerjoin(users, users.c.id == agents.c.owner)
+        .outerjoin(shares, (shares.c.agent_id == agents.c.id) & (shares.c.user_id == user))
+        .outerjoin(favourites, (favourites.c.agent_id == agents.c.id) & (favourites.c.user_id == user))
+        .where(or_(is_own, shares.c.user_id.is_not(None)))
+    )
+
+
+_FIND = _seen_by(bindparam("user")).where(agents.c.id == bindparam("id"))
+
+
+def visible_agent(connection: Connection, user: str, agent_id: str) -> AgentSummary | None:
+    row = connection.execute(_FIND, {"user": user, "id": agent_id}).first()
+    return None if row is None else AgentSummary(**row._asdict())
+
+
+def find_agent(connection: Connection, user: str, agent_id: str, right: Right, *, lock: bool = False) -> AgentSummary:
+    """Every change to an agent or to what hangs on it takes `lock`, so that changes take turns."""
+    if lock:
+        # Its own statement, so that the next sees the shares as they are after the wait.
+        connection.execute(select(agents.c.id).where(agents.c.id == agent_id).with_for_update())
+    if (agent := visible_agent(connection, user, agent_id)) is None:
+        raise NotFound(f"There is no agent '{agent_id}'.")
+    if not agent.allows(right):
+        needed = "Only its owner may do this" if right == "own" else f"Ask its owner for the right to {right} it"
+        raise Forbidden(f"Agent '{agent.name}' is shared with you to {agent.right}. {needed}.")
+    return agent
+
+
+def list_agents(
+    connection: Connection, user: str, paging: Paging, *, words: str, favourite: bool | None
+) -> Page[AgentSummary]:
+    found = (agents.c.folded.contains(word, autoescape=True) for word in words.casefold().split())
+    query = _seen_by(user).where(*found)
+    if favourite is not None:
+        query = query.where(favourites.c.user_id.is_not(None) if favourite else favourites.c.user_id.is_(None))
+    return read_page(
+        connection, query, [agents.c.created_at, agents.c.id], paging, lambda row: AgentSummary(**row._asdict())
+    )
+
+
+def insert_agent(connection: Connection, agent_id: str, owner: str, name: str, description: str, now: float) -> None:
+    first = {"active_version": 1, "latest_version": 1, "created_at": now, "updated_at": now}
+    connection.execute(insert(agents).values(id=agent_id, owner=owner, **first, **_titles(name, description)))
+
+
+def set_active(connection: Connection, agent_id: str, version: int, name: str, description: str, now: float) -> None:
+    changes = {"active_version": version, "updated_at": now, **_titles(name, description)}
+    connection.execute(update(agents).where(agents.c.id == agent_id).values(changes))
+
+
+def _titles(name: str, description: str) -> dict[str, str]:
+    return {"name": name, "description": description, "folded": f"{name}\n{description}".casefold()}
+
+
+def delete_agent(connection: Connection, agent_id: str) -> None:
+    connection.execute(delete(agents).where(agents.c.id == agent_id))
+
+
+def set_favourite(connection: Connection, agent_id: str, user: str, is_favourite: bool) -> None:
+    if is_favourite:
+        connection.execute(insert_if_new(connection, favourites), {"agent_id": agent_id, "user_id": user}).all()
+    else:
+        connection.execute(delete(favourites).where(favourites.c.agent_id == agent_id, favourites.c.user_id == user))
+
+
+def put_share(connection: Connection, agent_id: str, share: Share) -> None:
+    delete_share(connection, agent_id, share.user_id)
+    row = {"agent_id": agent_id, "user_id": share.user_id, "right": share.right, "created_at": share.created_at}
+    connection.execute(insert(shares).values(row))
+
+
+def delete_share(connection: Connection, agent_id: str, user: str) -> bool:
+    return bool(connection.execute(delete(shares).filter_by(agent_id=agent_id, user_id=user)).rowcount)
+
+
+def list_shares(connection: Connection, agent_id: str, paging: Paging) -> Page[Share]:
+    query = (
+        select(shares.c.user_id, users.c.email, shares.c.right, shares.c.created_at)
+        .join_from(shares, users, users.c.id == shares.c.user_id)
+        .where(shares.c.agent_id == agent_id)
+    )
+    return read_page(connection, query, [users.c.email], paging, lambda row: Share(*row), descending=False)
+
+
+def shared_with(connection: Connection, agent_id: str) -> list[str]:
+    return list(connection.scalars(select(shares.c.user_id).where(shares.c.agent_id == agent_id)))
