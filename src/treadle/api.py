@@ -9,13 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from treadle.graph.values import Json
+from treadle.platform.admission import RunRequest
 from treadle.platform.agent_files import load_agent_file
 from treadle.platform.catalogue import catalogue_for
+from treadle.platform.choices import Choices
 from treadle.platform.home import LOCAL_USER, Home
 from treadle.platform.local_files import store_file_inputs
 from treadle.platform.reviews import UNCHANGED, Reviews
 from treadle.platform.run_record import RunRecord
-from treadle.platform.runs import Choices, Runs
+from treadle.platform.runs import Runs
 from treadle.platform.settings import read_settings
 from treadle.store.inbox import Review
 
@@ -68,7 +70,7 @@ class Agent:
         """`run`, for async code. Cancelling the task interrupts the run, which can then be resumed."""
         given = store_file_inputs(self._runnable.agent.inputs, inputs or {}, self._home.files(LOCAL_USER))
         choices = Choices(model, budget, review_writes)
-        return await Runs(self._home, LOCAL_USER).start(self._runnable, self._path, given, choices, id)
+        return await Runs(self._home, LOCAL_USER).start(RunRequest(self._runnable, self._path, given, choices), id)
 
     @cached_property
     def _home(self) -> Home:

@@ -10,6 +10,7 @@ from tests.support.cli import wait_until
 from tests.support.server import HANG_UP
 from treadle.platform.home import LOCAL_USER, Home
 from treadle.platform.reviews import Reviews
+from treadle.store.paging import Paging
 
 pytestmark = pytest.mark.usefixtures("each_database")
 
@@ -159,9 +160,11 @@ def test_an_answer_reaches_a_run_that_is_still_busy(agent_file, server):
     """)
     )
 
+    reviews = Reviews(Home(), LOCAL_USER)
+
     async def scenario():
         running = asyncio.create_task(agent.arun())
-        [review] = await asyncio.to_thread(wait_until, Reviews(Home(), LOCAL_USER).pending)
+        [review] = await asyncio.to_thread(wait_until, lambda: reviews.pending(Paging()).items)
         treadle.approve(review.id)
         return await running
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import textwrap
 from functools import cached_property
 from uuid import uuid4
 
@@ -99,3 +100,12 @@ def ok(response, status=None):
     """The JSON of a response that must have succeeded."""
     assert response.status_code == status if status else response.is_success, f"{response.status_code} {response.text}"
     return response.json() if response.content else None
+
+
+def add_agent(client, text):
+    """`treadle: 1` is added."""
+    return ok(client.post("/agents", content=f"treadle: 1\n{textwrap.dedent(text)}"), 201)["id"]
+
+
+def start_run(client, agent, inputs=None, *, wait=100, **options):
+    return ok(client.post(f"/agents/{agent}/runs", params={"wait": wait}, json={"inputs": inputs or {}}, **options))

@@ -5,7 +5,20 @@ from typing import Annotated
 
 import typer
 
-from treadle.cli import agents, blocks, credentials, history, reviews, runs, serving
+from treadle.cli import (
+    agents,
+    backups,
+    blocks,
+    credentials,
+    history,
+    importing,
+    keys,
+    reviews,
+    runs,
+    serving,
+    sync,
+    users,
+)
 
 _OPEN_FILES = 10_240
 
@@ -20,10 +33,18 @@ for command in (runs.run, runs.resume, runs.retry, runs.cancel):
     app.command(rich_help_panel="Run")(command)
 for builder in (agents.new, agents.validate):
     app.command(rich_help_panel="Build")(builder)
+app.command("import", rich_help_panel="Build")(importing.import_)
 app.command(rich_help_panel="Serve")(serving.serve)
+app.command(rich_help_panel="Serve")(serving.worker)
+app.command(rich_help_panel="Serve")(sync.push)
+app.command(rich_help_panel="Serve")(sync.pull)
+for keeper in (backups.backup, backups.restore):
+    app.command(rich_help_panel="Serve")(keeper)
 app.add_typer(history.app, name="runs", rich_help_panel="Run")
 app.add_typer(reviews.app, name="reviews", rich_help_panel="Run")
 app.add_typer(blocks.app, name="blocks", rich_help_panel="Build")
+app.add_typer(users.app, name="users", rich_help_panel="Serve")
+app.add_typer(keys.app, name="keys", rich_help_panel="Serve")
 app.add_typer(credentials.app, name="credentials", rich_help_panel="Build")
 
 

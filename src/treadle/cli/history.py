@@ -1,6 +1,5 @@
 """`runs list` and `runs show`."""
 
-import itertools
 from dataclasses import asdict
 from typing import Annotated, Literal
 
@@ -21,11 +20,12 @@ def list_(
     as_json: AsJson = False,
 ) -> None:
     """List runs, newest first."""
-    from treadle.platform.history import History
+    from treadle.platform.history import History, RunFilter
     from treadle.platform.home import LOCAL_USER, Home
+    from treadle.store.paging import Paging
 
     with plain_errors():
-        found = History(Home(), LOCAL_USER).list(status=status, limit=limit)
+        found = History(Home(), LOCAL_USER).runs(RunFilter(status=status), Paging(limit)).items
     if as_json:
         print_json({"items": [asdict(run) for run in found]})
         return
@@ -46,33 +46,32 @@ def list_(
 @app.command()
 def show(
     run_id: RunId,
-    limit: Annotated[int, typer.Option(min=1, help="The most steps to show. Failed ones are always shown.")] = 200,
+    limit: Annotated[
+        int, typer.Option(min=1, max=10_000, help="The most steps to show. Later failures are added.")
+    ] = 200,
     as_json: AsJson = False,
 ) -> None:
     """Show a run: each step with its outputs, time, tokens and cost."""
     from treadle.cli.progress import measures
     from treadle.cli.report import print_ending, print_outputs
     from treadle.graph.values import preview
-    from treadle.platform.history import History
+    from treadle.platform.history import History, step_label
     from treadle.platform.home import LOCAL_USER, Home
     from treadle.platform.runs import Runs
+    from treadle.store.paging import Paging
 
     with plain_errors():
         home = Home()
         record = Runs(home, LOCAL_USER).get(run_id)
-        every = History(home, LOCAL_USER).steps(run_id)
-        steps, left_out = list(itertools.islice(every, limit)), 0
-        for step in every:
-            if step.status == "failed":
-                steps.append(step)
-            else:
-                left_out += 1
+        page = History(home, LOCAL_USER).steps(run_id, Paging(limit))
+        later = History(home, LOCAL_USER).steps(run_id, Paging(limit, page.next_cursor), only_failed=True)
+    steps = [*page.items, *(later.items if page.next_cursor else ())]
     if as_json:
-        print_json({**record.to_json(), "steps": [asdict(step) for step in steps], "steps_left_out": left_out})
+        print_json({**record.to_json(), "steps": [asdict(step) for step in steps], "has_more": bool(page.next_cursor)})
         return
     rows = (
         [
-            step.label,
+            step_label(step.scope, step.node),
             step.status,
             measures(step),
             step.error
@@ -81,7 +80,7 @@ def show(
         for step in steps
     )
     print_table(["STEP", "STATUS", "USED", "RESULT"], rows)
-    if left_out:
-        say(f"… and {left_out:,} more steps. Raise --limit to see them.")
+    if page.next_cursor:
+        say("… and more steps. Raise --limit to see them.")
     print_outputs(record)
     print_ending(record)

@@ -12,7 +12,7 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from treadle.cli.terminal import money, printable
-from treadle.platform.history import StepReport, step_label, update_report
+from treadle.platform.history import StepReport, step_label
 from treadle.platform.preflight import models_of
 from treadle.platform.segments import Observer, Segment
 from treadle.sdk.journal import Record
@@ -101,9 +101,7 @@ class Progress(Observer):
         if error := record.data.get("error"):
             self._line("✗", "red" if record.kind == "failure" else "yellow", record, error)
         elif self._ended <= MOST_LINES:
-            report = StepReport(record.scope, record.node or "")
-            update_report(report, record)
-            self._line("✓", "green", record, measures(report))
+            self._line("✓", "green", record, measures(StepReport.of(record)))
 
     def _line(self, mark: str, colour: str, record: Record, note: str) -> None:
         self._notices += mark != "✓"

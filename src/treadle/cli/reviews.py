@@ -14,14 +14,15 @@ Note = Annotated[str, typer.Option(help="A remark, which flow.review emits on `n
 
 
 @app.command("list")
-def list_(as_json: AsJson = False) -> None:
+def list_(limit: Annotated[int, typer.Option(min=1, max=100_000)] = 1000, as_json: AsJson = False) -> None:
     """List the reviews that wait."""
     from treadle.graph.values import preview
     from treadle.platform.home import LOCAL_USER, Home
     from treadle.platform.reviews import Reviews
+    from treadle.store.paging import Paging
 
     with plain_errors():
-        found = Reviews(Home(), LOCAL_USER).pending()
+        found = Reviews(Home(), LOCAL_USER).pending(Paging(limit)).items
     if as_json:
         print_json({"items": [asdict(review) for review in found]})
         return

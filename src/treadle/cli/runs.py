@@ -36,35 +36,31 @@ def run(
     """Run an agent. Exit code: 0 succeeded, 1 failed or cancelled, 2 nothing ran, 3 waiting."""
     from treadle.cli.inputs import gather_inputs
     from treadle.cli.session import carry_through
+    from treadle.platform.admission import RunRequest
     from treadle.platform.agent_files import load_agent_file
+    from treadle.platform.choices import Choices
     from treadle.platform.home import LOCAL_USER, Home
     from treadle.platform.local_files import store_file_inputs
-    from treadle.platform.runs import Choices
 
     with plain_errors(partial(_refusal, run_id) if as_json else None):
         home = Home()
         runnable = load_agent_file(file, home.catalogue)
         declared = runnable.agent.inputs
         given = store_file_inputs(declared, gather_inputs(declared, pairs or [], inputs), home.files(LOCAL_USER))
-        choices = Choices(model, budget, review_writes)
-        carry_through(
-            home,
-            lambda runs: runs.start(runnable, str(file.resolve()), given, choices, run_id),
-            as_json=as_json,
-            out=out,
-        )
+        request = RunRequest(runnable, str(file.resolve()), given, Choices(model, budget, review_writes))
+        carry_through(home, lambda runs: runs.start(request, run_id), as_json=as_json, out=out)
 
 
 def resume(run_id: RunId, model: Model = None, budget: Budget = None, out: Out = None, as_json: AsJson = False) -> None:
     """Continue a run that was interrupted or is waiting."""
-    from treadle.platform.runs import Choices
+    from treadle.platform.choices import Choices
 
     _act(run_id, lambda runs: runs.resume(run_id, Choices(model, budget)), as_json, out)
 
 
 def retry(run_id: RunId, model: Model = None, budget: Budget = None, out: Out = None, as_json: AsJson = False) -> None:
     """Redo only what failed in a run, and go on."""
-    from treadle.platform.runs import Choices
+    from treadle.platform.choices import Choices
 
     _act(run_id, lambda runs: runs.retry(run_id, Choices(model, budget)), as_json, out)
 

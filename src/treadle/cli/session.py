@@ -14,11 +14,12 @@ import typer
 from treadle.cli.report import print_ending, print_outputs, print_review
 from treadle.cli.terminal import parse_json, print_json, say
 from treadle.errors import Conflict, InputError, TreadleError
+from treadle.platform.choices import Choices
 from treadle.platform.home import LOCAL_USER, Home
 from treadle.platform.local_files import save_file_outputs
 from treadle.platform.reviews import UNCHANGED, Reviews
 from treadle.platform.run_record import RunRecord
-from treadle.platform.runs import Choices, Runs
+from treadle.platform.runs import Runs
 from treadle.platform.segments import Observer
 from treadle.store.inbox import Review
 
@@ -33,7 +34,7 @@ def carry_through(home: Home, work: Work, *, as_json: bool, out: Path | None = N
     record = _segment(home, work, as_json)
     asks_here = not as_json and sys.stdin.isatty() and sys.stderr.isatty()
     while asks_here and record.status == "waiting" and _ask(home, record.reviews):
-        record = _segment(home, partial(Runs.resume, run_id=record.id, choices=Choices()), as_json)
+        record = _segment(home, partial(_resume_when_free, run_id=record.id), as_json)
     if as_json:
         print_json(record.to_json())
     else:
@@ -44,6 +45,14 @@ def carry_through(home: Home, work: Work, *, as_json: bool, out: Path | None = N
     if not as_json:
         print_ending(record)
     raise typer.Exit(EXIT_CODES[record.status])
+
+
+async def _resume_when_free(runs: Runs, run_id: str) -> RunRecord:
+    """A server on the same home may have continued the run while the person answered."""
+    while True:
+        with contextlib.suppress(Conflict):
+            return await runs.resume(run_id, Choices())
+        await asyncio.sleep(0.2)
 
 
 def _make_folder(folder: Path) -> None:

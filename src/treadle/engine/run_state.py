@@ -17,6 +17,8 @@ from treadle.sdk.journal import Journal, Record, Status
 from treadle.sdk.services import Services
 
 MOST_WARNINGS = 200
+WRITE_GRACE_SECONDS = 5
+"""How long a run that is stopping waits for the answers to writes in flight."""
 _TURN_SECONDS = 0.02
 _SCALARS = (str, int, bool, type(None))
 
@@ -50,6 +52,7 @@ class RunOptions:
     """A longer one suspends its step, so that the run need not stay in memory."""
     sleeps_in_process: bool = True
     """With only sleeps left, wait for them instead of ending the segment."""
+    interrupt_grace: float = WRITE_GRACE_SECONDS
     scope_steps: int = limits.SCOPE_STEPS
     run_steps: int = limits.RUN_STEPS
 

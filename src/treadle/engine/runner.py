@@ -9,15 +9,12 @@ from collections.abc import Mapping
 from treadle.engine import diagnosis
 from treadle.engine.memory import Reopening
 from treadle.engine.plan import Plan
-from treadle.engine.run_state import RunState, Stop
+from treadle.engine.run_state import WRITE_GRACE_SECONDS, RunState, Stop
 from treadle.engine.scope import Scope
 from treadle.engine.waiting import Suspended
 from treadle.graph.values import Json
 from treadle.sdk.context import ScopeResult
 from treadle.sdk.journal import Record, Status
-
-WRITE_GRACE_SECONDS = 5
-"""How long a run that is stopping waits for the answers to writes in flight."""
 
 
 async def run_segment(run: RunState, plan: Plan, inputs: Mapping[str, Json]) -> None:
@@ -77,8 +74,8 @@ async def _until_changed(run: RunState, seconds: float | None) -> None:
 
 
 async def _wind_down(run: RunState, task: asyncio.Task[ScopeResult | Suspended]) -> None:
+    deadline = time.monotonic() + (WRITE_GRACE_SECONDS if run.stop else run.options.interrupt_grace)
     run.halt(Stop(None))
-    deadline = time.monotonic() + WRITE_GRACE_SECONDS
     try:
         while run.writes_in_flight and not run.journal.fault and time.monotonic() < deadline:
             await _until_changed(run, deadline - time.monotonic())

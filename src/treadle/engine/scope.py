@@ -207,15 +207,13 @@ class Scope:
 
     def _deliver(self, step: Step, record: Record, emissions: Emissions) -> None:
         self._events += 1
-        if record.kind == "emit":
-            self._ready.extend(self.flow.emit(step, emissions))
-            return
-        if error := record.data.get("error"):
-            self._handled.setdefault(step.wired.node.name, error)
-        if self._memories:
-            self._memories.pop(step, None)
-            self._failed.pop(step, None)
-        self._ready.extend(self.flow.finish(step, emissions, succeeded="error" not in record.data))
+        if record.kind == "step":
+            if error := record.data.get("error"):
+                self._handled.setdefault(step.wired.node.name, error)
+            if self._memories:
+                self._memories.pop(step, None)
+                self._failed.pop(step, None)
+        self._ready.extend(deliver(self.flow, step, record, emissions))
 
     def _remember(self, step: Step, record: Record) -> None:
         self._memories.setdefault(step, StepMemory()).apply(record)
@@ -243,6 +241,13 @@ class Scope:
             data = {"skipped": skipped} if (skipped := diagnosis.skipped(flow)) else {}
             run.append(Record("summary", self._path, data=data, values=[run.mask.encode(flow.outputs)]))
         return ScopeResult(flow.outputs)
+
+
+def deliver(flow: Dataflow, step: Step, record: Record, emissions: Emissions) -> list[Step]:
+    """Give the machine a `step` or `emit` record."""
+    if record.kind == "emit":
+        return flow.emit(step, emissions)
+    return flow.finish(step, emissions, succeeded="error" not in record.data)
 
 
 def _take(steps: dict[Step, Any], is_wanted: Callable[[Any], bool]) -> list[Step]:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
 Scope: TypeAlias = Literal[
-    "agents:read", "agents:write", "runs:read", "runs:write", "files:read", "files:write", "credentials", "account", "admin"
+    "agents:read", "agents:write", "runs:read", "runs:write", "files:read", "files:write",
+    "credentials", "account", "admin"
 ]  # fmt: skip
 ALL_SCOPES: frozenset[Scope] = frozenset(get_args(Scope))
 

@@ -40,7 +40,7 @@ class Store:
             if not self.database.is_current():
                 self.database.migrate()
         self.writer = Writer(self.database)
-        self.holders = Holders(folder / "locks")
+        self.holders = Holders(folder / "locks", self.database)
 
 
 _stores: weakref.WeakValueDictionary[tuple[int, Path, str], Store] = weakref.WeakValueDictionary()

@@ -24,4 +24,4 @@ def mask_of(home: Home, row: RunRow) -> Mask:
     with home.database.read() as connection:
         agent, _ = parse_agent(json.loads(read_document(connection, row.document)))
     slots = {node.credential for node in agent.reachable_nodes() if node.credential}
-    return make_mask(secret_inputs_of(home, row), Credentials(home, row.owner).bind(slots))
+    return make_mask(secret_inputs_of(home, row), Credentials(home, row.owner).bind(slots, row.agent))

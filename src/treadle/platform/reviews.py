@@ -7,7 +7,8 @@ from treadle.graph.inputs import plain_json
 from treadle.graph.values import Json
 from treadle.platform.home import Home
 from treadle.platform.masks import mask_of
-from treadle.store.inbox import Review, find_review, pending_reviews, post_answer
+from treadle.store.inbox import Review, find_review, page_of_reviews, post_answer
+from treadle.store.paging import Page, Paging
 from treadle.store.runs import find_run
 
 UNCHANGED: Json = object()
@@ -17,9 +18,9 @@ class Reviews:
     def __init__(self, home: Home, owner: str) -> None:
         self._home, self._database, self._owner = home, home.database, owner
 
-    def pending(self) -> list[Review]:
+    def pending(self, paging: Paging) -> Page[Review]:
         with self._database.read() as connection:
-            return pending_reviews(connection, self._owner)
+            return page_of_reviews(connection, self._owner, paging)
 
     def answer(self, review_id: str, *, approved: bool, value: Json = UNCHANGED, note: str = "") -> Review:
         """Only records the answer. The run's owner, or the next resume, acts on it."""

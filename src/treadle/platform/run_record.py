@@ -49,4 +49,4 @@ def read_run_record(connection: Connection, row: RunRow) -> RunRecord:
     record = finished_record(row.id, Ending(last_status(connection, row), row.cost, row.usage))
     if row.status in ("succeeded", "failed", "cancelled"):
         return record
-    return replace(record, status=row.status, error=None, reviews=pending_reviews(connection, row.owner, row.id))
+    return replace(record, status=row.status, error=None, reviews=pending_reviews(connection, row.id))

@@ -8,17 +8,19 @@ from dataclasses import dataclass
 from treadle.engine.budget import Budget
 from treadle.engine.run_state import RunOptions, RunState, Watcher
 from treadle.engine.runner import run_segment
+from treadle.errors import TreadleError
 from treadle.graph.values import Json
 from treadle.platform.catalogue import Runnable
 from treadle.platform.home import Home
 from treadle.platform.masks import make_mask
+from treadle.platform.run_record import last_status
 from treadle.sdk.credentials import Credential
-from treadle.sdk.journal import Record
+from treadle.sdk.journal import Record, Status
 from treadle.sdk.services import Services
 from treadle.store.commit import Ending, Lease
 from treadle.store.database import StoreError
 from treadle.store.records import needed_for_recovery, read_records
-from treadle.store.runs import RunRow, give_up_run
+from treadle.store.runs import UNFINISHED, RunRow, find_run, give_up_run, is_held, take_run
 from treadle.store.state import AgentState
 from treadle.store.writer import RunJournal
 
@@ -47,10 +49,8 @@ class Segment:
     options: RunOptions
     credentials: Mapping[str, Credential]
     secret_inputs: Mapping[str, Json]
-    inputs: Mapping[str, Json] | None = None
+    records: list[Record] | None = None
     """Given for a new run, whose journal need not be read."""
-    warnings: tuple[str, ...] = ()
-    is_retry: bool = False
 
 
 @contextlib.asynccontextmanager
@@ -76,7 +76,19 @@ def give_up(home: Home, row: RunRow) -> None:
         home.holders.given_up.add((row.id, row.epoch))
 
 
-async def run(home: Home, segment: Segment, observer: Observer) -> Ending:
+async def run(home: Home, hold: Callable[[], Segment | None], observer: Observer) -> Ending | None:
+    """`hold` blocks while it makes or takes the run. If it gives None, so does this."""
+    holding = asyncio.ensure_future(asyncio.to_thread(hold))
+    try:
+        segment = await asyncio.shield(holding)
+    except asyncio.CancelledError:
+        # The thread cannot be stopped, and a run that it takes must not stay held by nobody.
+        with contextlib.suppress(TreadleError):
+            if taken := await holding:
+                await asyncio.to_thread(give_up, home, taken.row)
+        raise
+    if segment is None:
+        return None
     try:
         return await _run(home, segment, observer)
     finally:
@@ -87,24 +99,42 @@ async def _run(home: Home, segment: Segment, observer: Observer) -> Ending:
     row, options = segment.row, segment.options
     async with open_journal(home, row, observer.committed) as journal, home.connections():
         observer.segment_started(segment)
-        services = Services(home.http, home.models, home.files(row.owner), journal.lease.state, segment.credentials)
+        services = Services(
+            home.http, home.models, home.files(row.owner, row.id), journal.lease.state, segment.credentials
+        )
         state = RunState(journal, services, options, make_mask(segment.secret_inputs, segment.credentials), observer)
         state.steps, state.size = row.steps, row.size
         state.budget = None if options.budget is None else Budget(options.budget, row.cost)
-        if segment.is_retry:
-            journal.append(Record("retry"))
-            await journal.flush()
-        if (inputs := segment.inputs) is None:
-            start, *history = await asyncio.to_thread(_read_history, home, row.id)
-            inputs = {**state.mask.decode(start.values[0]), **segment.secret_inputs}
-            state.load(history)
-            del history
+        start, *history = segment.records or await asyncio.to_thread(_read_history, home, row.id)
+        inputs = {**state.mask.decode(start.values[0]), **segment.secret_inputs}
+        state.load(history)
+        del history
+        if not segment.records:
             await state.read_inbox()
-        for warning in segment.warnings:
-            state.warn(warning)
         await run_segment(state, segment.runnable.plan, inputs)
         assert journal.ending is not None
         return journal.ending
+
+
+async def end_without_engine(home: Home, owner: str, run_id: str, status: Status, error: str) -> None:
+    """For a run that cannot go on, as when its blocks or its key are gone. One that is held is left alone."""
+
+    def take() -> tuple[RunRow, Record] | None:
+        me = home.holders.me
+        with home.database.write() as connection:
+            row = find_run(connection, owner, run_id, lock=True)
+            if row.status not in UNFINISHED or is_held(connection, row, home.holders):
+                return None
+            return take_run(connection, row, home.holders, me, row.options), last_status(connection, row)
+
+    if taken := await asyncio.to_thread(take):
+        row, last = taken
+        data = {**last.data, "status": status, "error": error, "wake_at": None}
+        async with open_journal(home, row) as journal:
+            while not journal.ending:
+                for message in await journal.read_inbox():
+                    journal.append(message)
+                await journal.end(Record("status", data=data, values=last.values))
 
 
 def _read_history(home: Home, run_id: str) -> list[Record]:

@@ -2,19 +2,21 @@
 
 import importlib
 import pkgutil
+from collections.abc import Collection
 from importlib.metadata import version
-from typing import Any
 
 from fastapi import Depends, FastAPI
 
 from treadle.platform.home import Home
+from treadle.platform.worker import Worker
 from treadle.server import routes
 from treadle.server.auth import authenticate
 from treadle.server.errors import DOCUMENTED, handle_errors
 from treadle.server.request_limits import RequestLimits
 
 
-def create_app(home: Home, **options: Any) -> FastAPI:
+def create_app(home: Home, worker: Worker, only: Collection[str] | None = None) -> FastAPI:
+    """`only` names the modules of routes to serve, if not all."""
     app = FastAPI(
         title="Treadle",
         version=version("treadle"),
@@ -25,11 +27,11 @@ def create_app(home: Home, **options: Any) -> FastAPI:
         redirect_slashes=False,
         responses=DOCUMENTED,
         generate_unique_id_function=lambda route: route.name,
-        **options,
+        openapi_url=None if only else "/openapi.json",
     )
-    app.state.home = home
-    for found in pkgutil.iter_modules(routes.__path__, f"{routes.__name__}."):
-        module = importlib.import_module(found.name)
+    app.state.home, app.state.worker = home, worker
+    for name in only or [found.name for found in pkgutil.iter_modules(routes.__path__)]:
+        module = importlib.import_module(f"{routes.__name__}.{name}")
         if public := getattr(module, "public", None):
             app.include_router(public)
         if router := getattr(module, "router", None):

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from treadle import limits
 from treadle.platform.home import Home
+from treadle.platform.worker import Worker
 from treadle.store.paging import Paging
 
 API = "/api/v1"
@@ -29,6 +30,11 @@ async def _home(connection: HTTPConnection) -> Home:
     return home
 
 
+async def _worker(connection: HTTPConnection) -> Worker:
+    worker: Worker = connection.app.state.worker
+    return worker
+
+
 async def _paging(
     limit: Annotated[int, Query(ge=1, le=limits.PAGE_ITEMS)] = 50,
     cursor: Annotated[str | None, Query(max_length=2000, description="`next_cursor` of the page before.")] = None,
@@ -37,4 +43,6 @@ async def _paging(
 
 
 TheHome = Annotated[Home, Depends(_home)]
+TheWorker = Annotated[Worker, Depends(_worker)]
+Wait = Annotated[float, Query(ge=0, le=3600, description="Seconds to wait for the run to end, or to stop at a review.")]
 Paged = Annotated[Paging, Depends(_paging)]

@@ -12,7 +12,7 @@ from treadle.store.records import insert_records
 from treadle.store.state import AgentState
 from treadle.store.tables.runs import inbox, reviews, runs
 
-_TOTALS = ("status", "holder", "updated_at", "last_seq", "status_seq", "cost", "steps", "size", "usage")
+_TOTALS = ("status", "holder", "updated_at", "last_seq", "status_seq", "wake_at", "cost", "steps", "size", "usage")
 _LOCK_RUNS = (
     select(runs.c.id, runs.c.epoch, *(runs.c[name] for name in _TOTALS))
     .where(runs.c.id.in_(bindparam("ids", expanding=True)))
@@ -20,10 +20,8 @@ _LOCK_RUNS = (
     .with_for_update()
 )
 _UPDATE_RUN = update(runs).where(runs.c.id == bindparam("run"))
-_MOVE_REVIEWS = (
-    update(reviews)
-    .where(reviews.c.run_id == bindparam("run"), reviews.c.state == bindparam("old"))
-    .values(state=bindparam("new"))
+_CLOSE_REVIEWS = (
+    update(reviews).where(reviews.c.run_id == bindparam("run"), reviews.c.state == "pending").values(state="closed")
 )
 _MAIL = select(inbox.c.run_id, inbox.c.id).where(inbox.c.run_id.in_(bindparam("ids", expanding=True)))
 
@@ -62,31 +60,34 @@ def commit(connection: Connection, gathered: Mapping[Lease, list[Record]]) -> di
     mail: dict[str, set[str]] = {}
     for run_id, message in connection.execute(_MAIL, ids):
         mail.setdefault(run_id, set()).add(message)
-    receipts = {}
+    receipts, fresh, updates = {}, {}, []
     for lease, records in gathered.items():
-        if lease.run_id not in rows or rows[lease.run_id].epoch != lease.epoch:
+        row = rows.get(lease.run_id)
+        if row is None or row.epoch != lease.epoch:
             receipts[lease] = Receipt(fault=JournalError(f"Another process has taken over run {lease.run_id}."))
             continue
         unread = mail.get(lease.run_id)
         has_mail = bool(unread and unread - {record.data.get("inbox") for record in records})
         # A segment ends only in a transaction that finds its inbox empty.
-        kept = [each for each in records if each.kind != "status"] if has_mail else records
+        kept = [each for each in records if each.kind != "status" or each.seq <= row.last_seq or not has_mail]
         receipts[lease] = Receipt(kept, records[-1].seq, has_mail)
-    accepted = {lease: receipt.records for lease, receipt in receipts.items() if receipt.records}
-    insert_records(connection, ((lease.run_id, record) for lease, records in accepted.items() for record in records))
-    updates = []
-    for lease, records in accepted.items():
-        updates.append(totals := _project(connection, lease, records, rows[lease.run_id]))
-        if records[-1].kind == "status":
-            receipts[lease].ending = Ending(records[-1], totals["cost"], totals["usage"])
+        # An earlier try may have committed, though its answer was lost with the connection.
+        fresh[lease] = [each for each in kept if each.seq > row.last_seq]
+    insert_records(connection, ((lease.run_id, record) for lease, records in fresh.items() for record in records))
+    for lease, records in fresh.items():
+        totals = {name: getattr(rows[lease.run_id], name) for name in _TOTALS}
+        if records:
+            _project(connection, lease, records, totals)
+            updates.append(totals)
+        if (kept := receipts[lease].records) and kept[-1].kind == "status":
+            receipts[lease].ending = Ending(kept[-1], totals["cost"], totals["usage"])
     if updates:
         connection.execute(_UPDATE_RUN, updates)
     return receipts
 
 
-def _project(connection: Connection, lease: Lease, records: list[Record], row: Any) -> dict[str, Any]:
-    """Bring the other tables in line with these records. Returns the run's new totals."""
-    totals = {name: getattr(row, name) for name in _TOTALS}
+def _project(connection: Connection, lease: Lease, records: list[Record], totals: dict[str, Any]) -> None:
+    """Bring the other tables, and the run's totals, in line with these records."""
     totals |= {"run": lease.run_id, "last_seq": records[-1].seq, "updated_at": time.time()}
     for record in records:
         totals["cost"] += record.cost
@@ -102,17 +103,15 @@ def _project(connection: Connection, lease: Lease, records: list[Record], row: A
             case "review":
                 review = {"id": data["id"], "seq": record.seq, "state": "pending", "deadline": data["deadline"]}
                 connection.execute(reviews.insert().values(run_id=lease.run_id, **review))
-            case "answer" | "cancel":
+            case "answer" | "cancel" | "retry":
                 connection.execute(delete(inbox).where(inbox.c.id == data["inbox"]))
-            case "retry":
-                connection.execute(_MOVE_REVIEWS, {"run": lease.run_id, "old": "closed", "new": "pending"})
             case "status":
                 totals |= {"status": data["status"], "status_seq": record.seq, "holder": None}
+                totals["wake_at"] = data["wake_at"]
                 if data["status"] != "waiting":
-                    connection.execute(_MOVE_REVIEWS, {"run": lease.run_id, "old": "pending", "new": "closed"})
+                    connection.execute(_CLOSE_REVIEWS, {"run": lease.run_id})
                 if data["status"] == "succeeded":
                     lease.state.confirm_claims(connection)
-    return totals
 
 
 def _add_usage(usage: dict[str, Any], data: dict[str, Any]) -> None:

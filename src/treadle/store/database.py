@@ -10,10 +10,12 @@ from typing import Any
 
 from sqlalchemy import Connection, Insert, Table, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DataError, DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from treadle.errors import InputError, TreadleError
 
 BUSY_SECONDS = 60
+FROZEN_SECONDS = 15
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _MIGRATION_LOCK = 0x74726561646C65
 
@@ -48,6 +50,8 @@ class Database:
                 yield connection
         except DataError as error:
             raise InputError("A value cannot be stored: it holds a NUL character, or is out of range.") from error
+        except PoolTimeout as error:
+            raise StoreError("The database is too busy.") from error
         except DBAPIError as error:
             raise StoreError(f"The database failed: {str(error.orig).strip()}") from error
 
@@ -57,6 +61,9 @@ class Database:
         with self._write_turn, self.read() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                # A process that is frozen in mid-transaction must not keep its runs' rows locked.
+                connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = '{FROZEN_SECONDS}s'")
             yield connection
             connection.commit()
 

@@ -1,16 +1,19 @@
-"""Reviews and cancels. Only a run's owner writes its journal, so everyone else leaves a message in its inbox."""
+"""Answers, cancels and retries. Only its holder writes a run's journal, so others leave a message in its inbox."""
 
 import secrets
 import time
 from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal
 
 from pydantic_core import from_json
-from sqlalchemy import Connection, or_, select, update
+from sqlalchemy import ColumnElement, Connection, or_, select, update
 
 from treadle.errors import Conflict, NotFound
 from treadle.graph.values import Json
 from treadle.sdk.journal import Record, ReviewKind
 from treadle.store.database import Database
+from treadle.store.paging import Page, Paging, read_page
 from treadle.store.records import read_records
 from treadle.store.tables.runs import inbox, journal, reviews, runs
 
@@ -29,21 +32,29 @@ class Review:
     deadline: float | None
 
 
-def pending_reviews(connection: Connection, owner: str, run_id: str | None = None) -> list[Review]:
-    query = select(reviews.c.run_id).join(runs).where(runs.c.owner == owner, reviews.c.state == "pending")
-    run_ids = [run_id] if run_id else connection.scalars(query.group_by(reviews.c.run_id).order_by(reviews.c.run_id))
-    found = []
-    for each in list(run_ids):
-        places = select(reviews.c.seq).where(reviews.c.run_id == each, reviews.c.state == "pending")
-        places = places.where(or_(reviews.c.deadline.is_(None), reviews.c.deadline > time.time()))
-        found += [_review(each, record) for record in read_records(connection, each, journal.c.seq.in_(places))]
-    return found
+def pending_reviews(connection: Connection, run_id: str) -> list[Review]:
+    places = select(reviews.c.seq).where(reviews.c.run_id == run_id, _is_pending())
+    return [_review(run_id, record) for record in read_records(connection, run_id, journal.c.seq.in_(places))]
+
+
+def page_of_reviews(connection: Connection, owner: str, paging: Paging) -> Page[Review]:
+    order = [runs.c.created_at, reviews.c.run_id, reviews.c.seq]
+    query = select(*order).join_from(reviews, runs).where(runs.c.owner == owner, _is_pending())
+    return read_page(connection, query, order, paging, partial(_read_review, connection), descending=False)
+
+
+def _is_pending() -> ColumnElement[bool]:
+    return (reviews.c.state == "pending") & or_(reviews.c.deadline.is_(None), reviews.c.deadline > time.time())
 
 
 def find_review(connection: Connection, owner: str, review_id: str) -> Review:
     row = connection.execute(select(reviews).join(runs).where(reviews.c.id == review_id, runs.c.owner == owner)).first()
     if row is None:
         raise NotFound(f"There is no review '{review_id}'. `treadle reviews list` shows those that wait.")
+    return _read_review(connection, row)
+
+
+def _read_review(connection: Connection, row: Any) -> Review:
     [record] = read_records(connection, row.run_id, journal.c.seq == row.seq)
     return _review(row.run_id, record)
 
@@ -64,8 +75,11 @@ def post_answer(connection: Connection, review: Review, *, approved: bool, note:
     _answer(connection, review.run, review.id, "approved" if approved else "rejected", note, value)
 
 
-def post_cancel(connection: Connection, run_id: str) -> None:
-    _post(connection, run_id, "cancel", {}, None)
+def post_request(connection: Connection, run_id: str, kind: Literal["cancel", "retry"]) -> None:
+    _post(connection, run_id, kind, {}, None)
+    if kind == "retry":
+        closed = reviews.c.run_id == run_id, reviews.c.state == "closed"
+        connection.execute(update(reviews).where(*closed).values(state="pending"))
 
 
 def read_inbox(database: Database, run_id: str) -> list[Record]:

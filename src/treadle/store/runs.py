@@ -2,10 +2,10 @@
 
 import hashlib
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, select, update
 
 from treadle.errors import Conflict, NotFound
 from treadle.sdk.journal import Record, Status
@@ -14,6 +14,7 @@ from treadle.store.holders import Holders
 from treadle.store.records import insert_records
 from treadle.store.tables.runs import documents, runs
 
+UNFINISHED: tuple[Status, ...] = ("queued", "running", "waiting")
 _FIND = select(runs).where(runs.c.id == bindparam("id"), runs.c.owner == bindparam("owner"))
 
 
@@ -38,6 +39,7 @@ class RunRow:
     epoch: int = 1
     last_seq: int = 1
     status_seq: int | None = None
+    wake_at: float | None = None
     cost: int = 0
     steps: int = 0
     size: int = 0
@@ -51,12 +53,12 @@ def digest_of(document: str) -> str:
     return hashlib.sha256(document.encode()).hexdigest()
 
 
-def create_run(connection: Connection, row: RunRow, document: str, inputs: bytes) -> None:
+def create_run(connection: Connection, row: RunRow, document: str, records: list[Record]) -> None:
     stored = {"digest": row.document, "content": document}
     connection.execute(insert_if_new(connection, documents), stored)
     if not connection.scalar(insert_if_new(connection, runs), vars(row)):
         raise RunExists(f"There is a run '{row.id}' already.")
-    insert_records(connection, [(row.id, Record("start", values=[inputs], seq=row.last_seq, at=row.created_at))])
+    insert_records(connection, [(row.id, record) for record in records])
 
 
 def find_run(connection: Connection, owner: str, run_id: str, *, lock: bool = False) -> RunRow:
@@ -66,10 +68,14 @@ def find_run(connection: Connection, owner: str, run_id: str, *, lock: bool = Fa
     return RunRow(**row._asdict())
 
 
-def list_runs(connection: Connection, owner: str, *, status: Status | None, limit: int) -> list[RunRow]:
-    query = select(runs).where(runs.c.owner == owner).order_by(runs.c.created_at.desc()).limit(limit)
-    rows = connection.execute(query.where(runs.c.status == status) if status else query)
-    return [RunRow(**row._asdict()) for row in rows]
+def runs_where(connection: Connection, *where: ColumnElement[bool], lock: bool = False) -> list[RunRow]:
+    """Of every owner: for workers only."""
+    query = select(runs).where(*where)
+    return [RunRow(**row._asdict()) for row in connection.execute(query.with_for_update() if lock else query)]
+
+
+def any_run(connection: Connection, run_id: str) -> RunRow | None:
+    return next(iter(runs_where(connection, runs.c.id == run_id)), None)
 
 
 def read_document(connection: Connection, digest: str) -> str:
@@ -77,17 +83,30 @@ def read_document(connection: Connection, digest: str) -> str:
     return content
 
 
-def is_held(row: RunRow, holders: Holders) -> bool:
-    return row.holder is not None and (row.id, row.epoch) not in holders.given_up and holders.is_alive(row.holder)
+def is_held(connection: Connection, row: RunRow, holders: Holders) -> bool:
+    if row.holder is None or (row.id, row.epoch) in holders.given_up:
+        return False
+    return holders.is_alive(connection, row.holder)
 
 
-def take_run(connection: Connection, row: RunRow, holders: Holders, options: dict[str, Any]) -> RunRow:
-    """`row` must be locked. Raising the epoch makes every later commit of an earlier owner fail."""
-    if is_held(row, holders):
+def take_run(connection: Connection, row: RunRow, holders: Holders, me: str, options: dict[str, Any]) -> RunRow:
+    """`row` must be locked."""
+    if is_held(connection, row, holders):
         raise Conflict(f"Run {row.id} is running in another process. Wait for it, or `treadle cancel {row.id}`.")
-    changes = {"holder": holders.me, "epoch": row.epoch + 1, "status": "running", "updated_at": time.time()}
-    connection.execute(update(runs).where(runs.c.id == row.id).values(options=options, **changes))
-    return RunRow(**{**vars(row), **changes, "options": options})
+    return _hand_over(connection, replace(row, options=options), "running", me)
+
+
+def queue_run(connection: Connection, row: RunRow) -> None:
+    """`row` must be locked, and not held. From now on the workers see it through."""
+    _hand_over(connection, replace(row, served=True), "queued", None)
+
+
+def _hand_over(connection: Connection, row: RunRow, status: Status, holder: str | None) -> RunRow:
+    """Raising the epoch makes every later commit of an earlier holder fail."""
+    row = replace(row, status=status, holder=holder, epoch=row.epoch + 1, updated_at=time.time(), wake_at=None)
+    changed = ("status", "holder", "epoch", "updated_at", "wake_at", "options", "served")
+    connection.execute(update(runs).where(runs.c.id == row.id).values({name: getattr(row, name) for name in changed}))
+    return row
 
 
 def give_up_run(connection: Connection, row: RunRow) -> None:

@@ -65,7 +65,7 @@ class AgentState:
             return
         summaries = select(journal.c.scope).where(journal.c.run_id == self.run_id, is_summary())
         finished = {"", *connection.scalars(summaries)}
-        if failed := [{"failed": scope} for scope in scopes if not _with_ancestors(scope) <= finished]:
+        if failed := [{"failed": scope} for scope in scopes if not with_ancestors(scope) <= finished]:
             connection.execute(delete(seen).where(claimed, seen.c.scope == bindparam("failed")), failed)
         connection.execute(update(seen).where(claimed).values(confirmed=True))
 
@@ -76,6 +76,6 @@ class AgentState:
         return hashlib.sha256(to_json([self.owner, self.agent, *parts])).hexdigest()
 
 
-def _with_ancestors(scope: str) -> set[str]:
+def with_ancestors(scope: str) -> set[str]:
     parts = scope.split("/")
     return {"/".join(parts[: end + 1]) for end in range(len(parts))}

@@ -12,7 +12,7 @@ from sqlalchemy import select
 from treadle import limits
 from treadle.sdk.journal import JournalError, Record
 from treadle.store.commit import Ending, Lease, Receipt, commit
-from treadle.store.database import Database, StoreError
+from treadle.store.database import BUSY_SECONDS, Database, StoreError
 from treadle.store.inbox import read_inbox
 from treadle.store.tables.runs import inbox
 
@@ -66,12 +66,23 @@ class Writer:
 
     def _commit(self, gathered: dict[Lease, list[Record]]) -> dict[Lease, Receipt]:
         try:
-            with self.database.write() as connection:
-                return commit(connection, gathered)
+            return self._commit_through_outage(gathered)
         except Exception as error:  # noqa: BLE001 - every run must hear of it, or it would wait for ever
             if len(gathered) > 1 and not isinstance(error, StoreError):
                 return {lease: self._commit({lease: records})[lease] for lease, records in gathered.items()}
             return {lease: Receipt(fault=JournalError(f"The journal cannot be written. {error}")) for lease in gathered}
+
+    def _commit_through_outage(self, gathered: dict[Lease, list[Record]]) -> dict[Lease, Receipt]:
+        """Results in hand are worth waiting for a restart of PostgreSQL: without them, outcomes would be unknown."""
+        give_up = time.monotonic() + (0 if self.database.is_sqlite else BUSY_SECONDS)
+        while True:
+            try:
+                with self.database.write() as connection:
+                    return commit(connection, gathered)
+            except StoreError:
+                if time.monotonic() >= give_up:
+                    raise
+                time.sleep(MAIL_SECONDS)
 
     def _look_for_mail(self) -> dict[Lease, Receipt]:
         try:

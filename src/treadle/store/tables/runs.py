@@ -49,12 +49,14 @@ runs = Table(
     # Totals of the journal, kept in the transaction that adds to it.
     Column("last_seq", BigInteger, nullable=False),
     Column("status_seq", BigInteger),
+    Column("wake_at", Double),
     Column("cost", BigInteger, nullable=False),
     Column("steps", BigInteger, nullable=False),
     Column("size", BigInteger, nullable=False),
     Column("usage", JSON, nullable=False),
     Index("ix_runs_owner", "owner", "created_at"),
     Index("ix_runs_agent", "agent", "created_at"),
+    Index("ix_runs_wake", "status", "wake_at"),
     Index("ix_runs_status", "status", "updated_at"),
 )
 

@@ -68,6 +68,7 @@ def upgrade() -> None:
         sa.Column("epoch", sa.Integer(), nullable=False),
         sa.Column("last_seq", sa.BigInteger(), nullable=False),
         sa.Column("status_seq", sa.BigInteger(), nullable=True),
+        sa.Column("wake_at", sa.Double(), nullable=True),
         sa.Column("cost", sa.BigInteger(), nullable=False),
         sa.Column("steps", sa.BigInteger(), nullable=False),
         sa.Column("size", sa.BigInteger(), nullable=False),
@@ -78,6 +79,7 @@ def upgrade() -> None:
     op.create_index("ix_runs_agent", "runs", ["agent", "created_at"], unique=False)
     op.create_index("ix_runs_owner", "runs", ["owner", "created_at"], unique=False)
     op.create_index("ix_runs_status", "runs", ["status", "updated_at"], unique=False)
+    op.create_index("ix_runs_wake", "runs", ["status", "wake_at"], unique=False)
     op.create_table(
         "inbox",
         sa.Column("id", sa.Text(), nullable=False),

@@ -1,0 +1,122 @@
+"""Checks that a run can start or go on, and gathers what its next segment needs. Nothing here takes the run."""
+
+import functools
+import json
+import secrets
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from sqlalchemy import Connection
+
+from treadle.errors import InputError
+from treadle.graph.document import Document
+from treadle.graph.inputs import plain_json
+from treadle.graph.values import Json
+from treadle.platform.catalogue import Catalogue, Runnable
+from treadle.platform.choices import Choices, kept_options
+from treadle.platform.credentials import Credentials
+from treadle.platform.home import Home
+from treadle.platform.masks import make_mask, mask_of, secret_inputs_of
+from treadle.platform.preflight import check_ready
+from treadle.platform.segments import Segment
+from treadle.sdk.journal import Record
+from treadle.store import runs as stored
+from treadle.store.files import keep_for_run
+from treadle.store.records import read_records
+from treadle.store.runs import RunRow
+from treadle.store.tables.runs import journal
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    runnable: Runnable
+    agent: str
+    """Whose state the run uses: an id in the library or, for a file, its path."""
+    inputs: Mapping[str, Json]
+    choices: Choices = Choices()  # noqa: RUF009 - it is frozen
+    version: int | None = None
+
+    def admitted(self, warnings: list[str], before: Mapping[str, Json] | None = None) -> dict[str, Json]:
+        given = {name: plain_json(value, f"Input '{name}'") for name, value in self.inputs.items()}
+        return self.runnable.plan.dialect.admit(
+            self.runnable.agent.inputs, {**(before or {}), **given}, warnings.append
+        )
+
+
+def new_run_id() -> str:
+    return f"run_{secrets.token_hex(8)}"
+
+
+def admit_new(home: Home, owner: str, run_id: str, request: RunRequest, *, holder: str | None) -> Segment:
+    """With no holder, the run is one for the workers. Store it with `insert_run`."""
+    runnable, warnings = request.runnable, list[str]()
+    inputs = request.admitted(warnings)
+    kept = {"salt": secrets.token_hex(16), "default_model": home.models.default() if runnable.model_pins else None}
+    options = request.choices.applied_to(kept, home.settings)
+    credentials = Credentials(home, owner).bind(runnable.slots, request.agent)
+    secret = {name: value for name, value in inputs.items() if runnable.agent.inputs[name].get("secret")}
+    mask, now = make_mask(secret, credentials), time.time()
+    records = [Record("start", values=[mask.encode(inputs | dict.fromkeys(secret, "[secret]"))])]
+    records += [Record("warning", data={"message": mask.message(each)}) for each in warnings]
+    for seq, record in enumerate(records, 1):
+        record.seq, record.at = seq, now
+    row = RunRow(
+        id=run_id,
+        owner=owner,
+        agent=request.agent,
+        version=request.version,
+        name=" ".join(runnable.agent.name.replace("\0", " ").split())[:200],
+        document=stored.digest_of(runnable.text),
+        options=kept_options(options),
+        secrets=home.vault.seal(secret) if secret else None,
+        status="running" if holder else "queued",
+        served=holder is None,
+        created_at=now,
+        updated_at=now,
+        holder=holder,
+        last_seq=len(records),
+        usage={},
+    )
+    return _checked(home, Segment(row, runnable, options, credentials, secret, records))
+
+
+def insert_run(connection: Connection, segment: Segment, request: RunRequest) -> None:
+    stored.create_run(connection, segment.row, segment.runnable.text, segment.records or [])
+    keep_for_run(connection, segment.row.owner, segment.row.id, dict(request.inputs))
+
+
+def admit_again(home: Home, row: RunRow, choices: Choices, *, checked: bool = True) -> Segment:
+    runnable = runnable_of(home, row)
+    credentials = Credentials(home, row.owner).bind(runnable.slots, row.agent)
+    options = choices.applied_to(row.options, home.settings)
+    segment = Segment(row, runnable, options, credentials, secret_inputs_of(home, row))
+    return _checked(home, segment) if checked else segment
+
+
+def has_same_inputs(home: Home, row: RunRow, request: RunRequest) -> bool:
+    """Inputs that the request leaves out count as the same."""
+    with home.database.read() as connection:
+        [start] = read_records(connection, row.id, journal.c.seq == 1)
+    before = {**mask_of(home, row).decode(start.values[0]), **secret_inputs_of(home, row)}
+    return request.admitted([], before) == before
+
+
+def runnable_of(home: Home, row: RunRow) -> Runnable:
+    with home.database.read() as connection:
+        return _prepared(home.catalogue, stored.read_document(connection, row.document))
+
+
+@functools.lru_cache(maxsize=64)
+def _prepared(catalogue: Catalogue, text: str) -> Runnable:
+    return catalogue.prepare(Document("the run's agent", json.loads(text)))
+
+
+def _checked(home: Home, segment: Segment) -> Segment:
+    if disabled := home.settings.disabled_blocks.replace(",", " ").split():
+        for node in segment.runnable.agent.reachable_nodes():
+            if any(fnmatchcase(node.block, pattern) for pattern in disabled):
+                raise InputError(f"Node '{node.name}' uses {node.block}, which TREADLE_DISABLED_BLOCKS switches off.")
+    check_ready(segment.runnable, segment.options, segment.credentials, home.models)
+    return segment

@@ -1,0 +1,114 @@
+"""The queue of segments, on DBOS. No other module imports it.
+
+One workflow is one segment, and carries only a run's id: the journal holds all else. A workflow that finds its run
+ended or held does nothing, so a second one for the same run is harmless.
+"""
+
+import asyncio
+import os
+import secrets
+import time
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
+
+from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions
+from sqlalchemy import Connection
+
+from treadle.store.database import FROZEN_SECONDS, Database
+from treadle.store.runs import RunRow
+
+_QUEUE = "segments"
+_WORKFLOW = "segment"
+_APPLICATION = "treadle"
+_VERSION = "1"
+"""Never changes: DBOS gives a workflow only to workers of the version that queued it."""
+_THREADS = 16
+_SETTLE_SECONDS = 0.02
+
+
+class Queue:
+    """One for each process, since DBOS is a singleton. Make it outside any event loop, so that DBOS keeps its own."""
+
+    def __init__(
+        self,
+        database: Database,
+        worker: str,
+        carry_on: Callable[[str], Awaitable[None]],
+        *,
+        user_runs: int,
+        worker_runs: int,
+    ) -> None:
+        async def segment(run_id: str) -> None:
+            await carry_on(run_id)
+            # The slot is free once DBOS has recorded this return.
+            asyncio.get_running_loop().call_later(_SETTLE_SECONDS, self.wake)
+
+        self._is_open = False
+        DBOS.workflow(name=_WORKFLOW, max_recovery_attempts=None)(segment)
+        # These would have DBOS report to its makers' service, or take another name.
+        for name in [name for name in os.environ if name.startswith("DBOS_")]:
+            del os.environ[name]
+        config: DBOSConfig = {
+            "name": _APPLICATION,
+            "system_database_url": database.engine.url.render_as_string(hide_password=False),
+            "application_version": _VERSION,
+            "executor_id": worker,
+            "serializer": DBOSPortableJSONSerializer(),
+            "max_executor_threads": _THREADS,
+            "sys_db_pool_size": _THREADS // 2,
+            "sys_db_idle_transaction_timeout_sec": FROZEN_SECONDS,
+            "use_listen_notify": False,
+            "enable_otlp": False,
+            "log_level": "ERROR",
+            "notification_listener_polling_interval_sec": 60,
+        }
+        DBOS(config=config)
+        DBOS.launch()
+        DBOS.register_queue(
+            _QUEUE, partition_concurrency=user_runs, worker_concurrency=worker_runs, on_conflict="always_update"
+        )
+        self._client = DBOSClient(
+            system_database_engine=database.engine,
+            serializer=DBOSPortableJSONSerializer(),
+            application_name=_APPLICATION,
+        )
+        self._is_open = True
+
+    def add(self, connection: Connection, row: RunRow, *, at: float | None = None) -> None:
+        """Queue a segment, in the caller's transaction. Call `wake` once that has committed."""
+        options: EnqueueOptions = {
+            "workflow_name": _WORKFLOW,
+            "queue_name": _QUEUE,
+            "workflow_id": f"{row.id}/{secrets.token_hex(6)}",
+            "app_version": _VERSION,
+            "queue_partition_key": row.owner,
+            # Oldest run first. DBOS's own order is by whole seconds on an old SQLite; this wraps every 248 days.
+            "priority": int(row.created_at * 100) % (2**31 - 1) + 1,
+        }
+        if at is not None:
+            options["delay_seconds"] = max(at - time.time(), 0.001)
+        self._client.enqueue_in_transaction(connection, options, row.id)
+
+    def wake(self) -> None:
+        if self._is_open:
+            DBOS.wake_queue(_QUEUE)
+
+    def recover(self, dead_workers: list[str]) -> None:
+        """Queue again what they had taken."""
+        DBOS.recover_workflows(dead_workers)
+
+    def runs(self) -> set[str]:
+        """Those that have a segment queued or under way."""
+        found = DBOS.list_workflows(status=["ENQUEUED", "PENDING"], load_input=False, load_output=False)
+        return {each.workflow_id.rpartition("/")[0] for each in found}
+
+    def forget_finished(self, before: float) -> None:
+        until = datetime.fromtimestamp(before, UTC).isoformat()
+        done = ["SUCCESS", "ERROR", "CANCELLED"]
+        while found := DBOS.list_workflows(status=done, end_time=until, limit=500, load_input=False, load_output=False):
+            DBOS.delete_workflows([each.workflow_id for each in found])
+
+    def close(self) -> None:
+        """Take no more, and cancel the workflows under way. They stay pending, for another worker to recover."""
+        self._is_open = False
+        DBOS.destroy()

@@ -1,0 +1,126 @@
+"""What every worker does now and then: fail over for dead workers, find runs that need a segment, and tidy up.
+
+Each change is made under the run's lock and only if it is still due, so workers need not take turns.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from sqlalchemy import ColumnElement, Connection, delete, select
+from sqlalchemy.exc import DBAPIError
+
+from treadle.errors import InputError
+from treadle.platform.admission import admit_again
+from treadle.platform.choices import Choices
+from treadle.platform.worker import Worker
+from treadle.platform.workspace import delete_unused_files
+from treadle.store import runs as stored
+from treadle.store.database import StoreError
+from treadle.store.runs import RunRow
+from treadle.store.tables.runs import inbox, runs, seen
+
+logger = logging.getLogger(__name__)
+
+TICK_SECONDS = 1
+HEAD_START_SECONDS = 3
+"""How long a command line that answered a review, or a timer that is due, has to continue the run itself."""
+RECOVER_AGAIN_SECONDS = 60
+RUNS_IN_A_DELETE = 100
+
+
+class Upkeep:
+    def __init__(self, worker: Worker) -> None:
+        self._worker, self._home = worker, worker.home
+        self._stopped = threading.Event()
+        self._recovered: dict[str, float] = {}
+        self._not_for_us: set[tuple[str, int]] = set()
+        chores = [(TICK_SECONDS, self._fail_over, self._continue_waiting), (60, self._queue_lost), (3600, self._tidy)]
+        for seconds, *work in chores:
+            threading.Thread(target=self._repeat, args=(seconds, work), name="treadle-upkeep", daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def _repeat(self, seconds: float, chores: list[Callable[[], None]]) -> None:
+        while True:
+            for chore in chores:
+                try:
+                    chore()
+                except Exception as error:
+                    if not self._stopped.is_set():
+                        is_outage = isinstance(error, StoreError | DBAPIError)
+                        logger.warning("Upkeep failed: %s", type(error).__name__, exc_info=not is_outage)
+            if self._stopped.wait(seconds):
+                return
+
+    def _fail_over(self) -> None:
+        holders, now = self._home.holders, time.monotonic()
+        in_progress = runs.c.served & (runs.c.status == "running")
+        with self._home.database.read() as connection:
+            dead = holders.dead_workers(connection)
+            in_use = connection.scalars(select(runs.c.holder).where(in_progress).distinct()).all()
+            absent = [each for each in in_use if each and not holders.is_alive(connection, each)]
+        self._recovered = {
+            each: at for each, at in self._recovered.items() if each in dead and at > now - RECOVER_AGAIN_SECONDS
+        }
+        if newly_dead := [each for each in dead if each not in self._recovered]:
+            self._worker.queue.recover(newly_dead)
+            self._recovered |= dict.fromkeys(newly_dead, now)
+            self._worker.announce_work()
+        # A command line may have held the run, and a frozen worker that wakes may finish a recovered workflow.
+        if absent or None in in_use:
+            self._requeue(in_progress & (runs.c.holder.in_(absent) | runs.c.holder.is_(None)))
+
+    def _continue_waiting(self) -> None:
+        """Answers from the command line have no segment queued, and nor have timers after a restore."""
+        earlier = time.time() - HEAD_START_SECONDS
+        with_mail = runs.c.id.in_(select(inbox.c.run_id).where(runs.c.served | (inbox.c.at < earlier)))
+        self._requeue(with_mail & (runs.c.status == "waiting"), self._can_continue)
+        self._requeue((runs.c.wake_at < earlier) & (runs.c.status == "waiting"), self._can_continue)
+
+    def _can_continue(self, row: RunRow) -> bool:
+        """A run from the command line may need settings that only its own process has. It is then left to that."""
+        if not row.served and (row.id, row.epoch) not in self._not_for_us:
+            try:
+                admit_again(self._home, row, Choices())
+            except InputError:
+                self._not_for_us.add((row.id, row.epoch))
+        return (row.id, row.epoch) not in self._not_for_us
+
+    def _queue_lost(self) -> None:
+        """A backup holds runs, but not the queue."""
+        before = time.time()
+        known = self._worker.queue.runs()
+        self._requeue((runs.c.status == "queued") & (runs.c.updated_at < before), lambda row: row.id not in known)
+
+    def _requeue(self, is_due: ColumnElement[bool], is_wanted: Callable[[RunRow], bool] = lambda _: True) -> None:
+        with self._home.database.read() as connection:
+            found = stored.runs_where(connection, is_due)
+        for run_id in [row.id for row in found if is_wanted(row)]:
+            with self._home.database.write() as connection:
+                for row in stored.runs_where(connection, is_due, runs.c.id == run_id, lock=True):
+                    if not stored.is_held(connection, row, self._home.holders):
+                        self._worker.requeue(connection, row)
+            self._worker.announce_work()
+
+    def _tidy(self) -> None:
+        if days := self._worker.settings.retention_days:
+            deleted = True
+            while deleted:
+                with self._home.database.write() as connection:
+                    deleted = _delete_old_runs(connection, time.time() - days * 24 * 3600)
+        delete_unused_files(self._home)
+        self._worker.queue.forget_finished(time.time() - 3600)
+        with self._home.database.write() as connection:
+            self._home.holders.forget_long_dead(connection)
+
+
+def _delete_old_runs(connection: Connection, before: float) -> bool:
+    """A few at a time, so that live runs get their turn to commit."""
+    is_old = runs.c.status.not_in(stored.UNFINISHED) & (runs.c.updated_at < before)
+    old = connection.scalars(select(runs.c.id).where(is_old).limit(RUNS_IN_A_DELETE).with_for_update()).all()
+    connection.execute(delete(seen).where(seen.c.run_id.in_(old), ~seen.c.confirmed))
+    connection.execute(delete(runs).where(runs.c.id.in_(old)))
+    return bool(old)

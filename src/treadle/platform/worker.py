@@ -1,0 +1,159 @@
+"""Takes segments from the queue and runs them, on an event loop of its own."""
+
+import asyncio
+import contextvars
+import logging
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+
+from pydantic import NonNegativeFloat, PositiveInt
+from sqlalchemy import Connection
+
+from treadle.errors import Conflict, InputError
+from treadle.platform import segments
+from treadle.platform.choices import Choices
+from treadle.platform.home import Home
+from treadle.platform.monitoring import RunMonitor
+from treadle.platform.news import ENDED, GREW, QUEUED, WORK, News
+from treadle.platform.queue import Queue
+from treadle.platform.runs import take
+from treadle.platform.segments import Segment
+from treadle.platform.settings import EnvironmentSettings
+from treadle.sdk.journal import JournalError, Record
+from treadle.store import runs as stored
+from treadle.store.database import StoreError
+from treadle.store.runs import RunRow
+
+logger = logging.getLogger(__name__)
+
+_THREADS = 32
+_DATABASE_PAUSE = 1
+
+
+class WorkerSettings(EnvironmentSettings):
+    user_runs: PositiveInt = 50
+    """How many of one user's runs are under way at once, on all workers together."""
+    worker_runs: PositiveInt = 500
+    shutdown_seconds: NonNegativeFloat = 25
+    retention_days: NonNegativeFloat = 0
+
+
+class Worker:
+    def __init__(self, home: Home) -> None:
+        self.home, self.settings = home, WorkerSettings.read()
+        self.id = home.holders.start(is_worker=True)
+        self.news = News(home.database)
+        self._segments: set[asyncio.Task[None]] = set()
+        self._is_stopping = False
+        self.is_closing = False
+        """The process has been told to end, so those who wait on a run should be answered now."""
+        self._loop = asyncio.new_event_loop()
+        self._loop.set_default_executor(ThreadPoolExecutor(_THREADS))
+        self.queue = Queue(
+            home.database,
+            self.id,
+            self._carry_on,
+            user_runs=self.settings.user_runs,
+            worker_runs=self.settings.worker_runs,
+        )
+        threading.Thread(target=self._loop.run_forever, name="treadle-runs", daemon=True).start()
+        self.news.listen(WORK, lambda _: self.queue.wake())
+
+    def requeue(self, connection: Connection, row: RunRow) -> None:
+        """For a locked run that no live process holds. Call `announce_work` after the commit."""
+        stored.queue_run(connection, row)
+        self.queue.add(connection, row)
+
+    def announce_work(self) -> None:
+        self.news.tell(WORK, QUEUED)
+
+    def stop(self) -> None:
+        """Start nothing more, let writes in flight finish, and leave the runs to the other workers."""
+        stopping = asyncio.run_coroutine_threadsafe(self._stop_segments(), self._loop)
+        self.queue.close()
+        stopping.result()
+        self.home.holders.end()
+
+    async def _stop_segments(self) -> None:
+        self._is_stopping = True
+        for task in self._segments:
+            task.cancel()
+        await asyncio.gather(*self._segments, return_exceptions=True)
+
+    async def _carry_on(self, run_id: str) -> None:
+        """Called on DBOS's loop. The segment gets none of its context, and is not cancelled with it."""
+        here, ended = asyncio.get_running_loop(), asyncio.Event()
+
+        def start() -> None:
+            if not self._is_stopping:
+                task = self._loop.create_task(self._see_through(run_id))
+                self._segments.add(task)
+                task.add_done_callback(self._segments.discard)
+                task.add_done_callback(lambda _: self._is_stopping or here.call_soon_threadsafe(ended.set))
+
+        self._loop.call_soon_threadsafe(start, context=contextvars.Context())
+        await ended.wait()
+
+    async def _see_through(self, run_id: str) -> None:
+        while True:
+            try:
+                return await self._run_segment(run_id)
+            except (StoreError, JournalError) as error:
+                # If another worker took the run over, the next turn finds it held and ends.
+                logger.warning("Run %s was interrupted: %s", run_id, error)
+                await asyncio.sleep(_DATABASE_PAUSE)
+
+    async def _run_segment(self, run_id: str) -> None:
+        if (row := await asyncio.to_thread(self._find, run_id)) is None:
+            return
+        try:
+            ending = await segments.run(self.home, partial(self._take, row), _Reporter(self.home, self.news, run_id))
+        except Conflict:
+            return
+        except (StoreError, JournalError):
+            raise
+        except Exception as error:
+            is_expected = isinstance(error, InputError)
+            logger.error("Run %s cannot go on: %s", run_id, type(error).__name__, exc_info=not is_expected)
+            reason = str(error) if is_expected else "Treadle itself failed. The worker's log has the details."
+            await segments.end_without_engine(self.home, row.owner, run_id, "failed", reason)
+            self.news.tell(run_id, ENDED)
+        else:
+            if ending and (wake_at := ending.record.data["wake_at"]):
+                await asyncio.to_thread(self._set_timer, row, wake_at)
+
+    def _find(self, run_id: str) -> RunRow | None:
+        with self.home.database.read() as connection:
+            return stored.any_run(connection, run_id)
+
+    def _take(self, row: RunRow) -> Segment | None:
+        if (segment := take(self.home, row, Choices())) is None:
+            return None
+        options = replace(segment.options, sleeps_in_process=False, interrupt_grace=self.settings.shutdown_seconds)
+        return replace(segment, options=options)
+
+    def _set_timer(self, row: RunRow, moment: float) -> None:
+        with self.home.database.write() as connection:
+            self.queue.add(connection, row, at=moment)
+
+
+class _Reporter(RunMonitor):
+    """Also tells those who follow the run."""
+
+    def __init__(self, home: Home, news: News, run_id: str) -> None:
+        super().__init__(home)
+        self._tell = partial(news.tell, run_id)
+
+    def step_started(self, scope: str, node: str, firing: int) -> None:
+        super().step_started(scope, node, firing)
+        self._tell({"kind": "started", "scope": scope, "node": node, "firing": firing})
+
+    def text_sink(self, scope: str, node: str, firing: int) -> Callable[[str], None]:
+        return lambda text: self._tell({"kind": "text", "scope": scope, "node": node, "firing": firing, "text": text})
+
+    def committed(self, records: list[Record]) -> None:
+        super().committed(records)
+        self._tell(ENDED if records[-1].kind == "status" else GREW)

@@ -1,0 +1,137 @@
+import asyncio
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Header, Query
+from pydantic import Field
+
+from treadle.errors import InputError
+from treadle.platform.admission import RunRequest
+from treadle.platform.choices import Choices
+from treadle.platform.history import History, RunFilter, RunSummary, StepReport
+from treadle.platform.library import Library
+from treadle.platform.run_record import RunRecord
+from treadle.platform.served_runs import ServedRuns
+from treadle.sdk.journal import Status
+from treadle.server.auth import ReadsRuns, WritesRuns
+from treadle.server.common import API, Body, Name, Paged, TheHome, TheWorker, Wait
+from treadle.store.paging import Page
+
+router = APIRouter(prefix=API, tags=["runs"])
+
+Version = Annotated[int, Field(ge=1, lt=2**31)]
+Moment = Annotated[float | None, Query(allow_inf_nan=False, description="Unix seconds.")]
+IdempotencyKey = Annotated[
+    str | None, Header(min_length=1, max_length=500, description="The same key again gives the same run.")
+]
+
+
+class RunChoices(Body):
+    model: Name | None = None
+    """Overrides every node's."""
+    budget_usd: float | None = None
+    review_writes: bool = False
+    """Ask a person before each write."""
+
+    def choices(self) -> Choices:
+        return Choices(self.model, self.budget_usd, self.review_writes)
+
+
+class NewRun(RunChoices):
+    inputs: dict[str, Any] = Field(default_factory=dict)
+    """By name. A file is given as its handle."""
+    version: Version | None = None
+    """The active one if left out."""
+    preset: Name | None = None
+    """A preset's id. Its version is run, with `inputs` laid over its own."""
+
+
+class NewBlockRun(RunChoices):
+    inputs: dict[str, Any] = Field(default_factory=dict)
+    """By pin."""
+    credential: Name | None = None
+    """The name of one of your credentials."""
+
+
+@router.post("/agents/{agent_id}/runs")
+async def start_run(
+    agent_id: str,
+    actor: WritesRuns,
+    worker: TheWorker,
+    body: NewRun | None = None,
+    wait: Wait = 0,
+    idempotency_key: IdempotencyKey = None,
+) -> RunRecord:
+    """Start a run of an agent."""
+    runs, asked = ServedRuns(worker, actor.id), body or NewRun()
+
+    def submit() -> str:
+        library, version, inputs = Library(worker.home, actor.id), asked.version, asked.inputs
+        if asked.preset:
+            version, saved = library.preset(agent_id, asked.preset)
+            if asked.version not in (None, version):
+                raise InputError(f"This preset belongs to version {version}.")
+            inputs = {**saved, **inputs}
+        found = library.runnable(agent_id, version)
+        return runs.submit(
+            RunRequest(found.runnable, found.id, inputs, asked.choices(), found.version), idempotency_key
+        )
+
+    return await runs.result(await asyncio.to_thread(submit), wait)
+
+
+@router.post("/blocks/{name}/runs")
+async def start_block_run(
+    name: str,
+    body: NewBlockRun,
+    actor: WritesRuns,
+    worker: TheWorker,
+    wait: Wait = 0,
+    idempotency_key: IdempotencyKey = None,
+) -> RunRecord:
+    """Run one block alone. It is a run like any other, whose outputs are the block's."""
+    runs = ServedRuns(worker, actor.id)
+    request = await asyncio.to_thread(runs.block_alone, name, body.inputs, body.credential, body.choices())
+    return await runs.result(await asyncio.to_thread(runs.submit, request, idempotency_key), wait)
+
+
+@router.get("/runs")
+def list_runs(
+    actor: ReadsRuns,
+    home: TheHome,
+    paging: Paged,
+    agent: str | None = None,
+    version: Version | None = None,
+    status: Status | None = None,
+    since: Moment = None,
+    until: Moment = None,
+) -> Page[RunSummary]:
+    """List your runs, newest first."""
+    return History(home, actor.id).runs(RunFilter(agent, version, status, since, until), paging)
+
+
+@router.get("/runs/{run_id}")
+async def get_run(run_id: str, actor: ReadsRuns, worker: TheWorker, wait: Wait = 0) -> RunRecord:
+    """Get a run's record."""
+    return await ServedRuns(worker, actor.id).result(run_id, wait)
+
+
+@router.get("/runs/{run_id}/steps")
+def list_steps(run_id: str, actor: ReadsRuns, home: TheHome, paging: Paged, failed: bool = False) -> Page[StepReport]:
+    """List a run's steps as they ended, with their inputs, outputs, timing and cost."""
+    return History(home, actor.id).steps(run_id, paging, only_failed=failed)
+
+
+@router.post("/runs/{run_id}/cancel")
+async def cancel_run(run_id: str, actor: WritesRuns, worker: TheWorker) -> RunRecord:
+    """Stop a run. No write starts afterwards."""
+    return await ServedRuns(worker, actor.id).cancel(run_id)
+
+
+@router.post("/runs/{run_id}/retry")
+async def retry_run(
+    run_id: str, actor: WritesRuns, worker: TheWorker, body: RunChoices | None = None, wait: Wait = 0
+) -> RunRecord:
+    """Redo only what failed, and go on."""
+    runs = ServedRuns(worker, actor.id)
+    await asyncio.to_thread(runs.retry, run_id, (body or RunChoices()).choices())
+    return await runs.result(run_id, wait)
