@@ -12,7 +12,9 @@ from fastapi.security.base import SecurityBase
 from treadle.errors import Forbidden, Unauthenticated
 from treadle.platform.accounts.callers import Caller
 from treadle.platform.accounts.keys import caller_by_key
+from treadle.platform.accounts.logins import caller_by_login
 from treadle.platform.actor import Scope
+from treadle.server import cookies
 
 
 class _Scheme(SecurityBase):
@@ -27,17 +29,34 @@ class _Scheme(SecurityBase):
 
 _BEARER = _Scheme("bearer", models.HTTPBearer(description="An API key."))
 _HEADER = _Scheme("apiKey", models.APIKey.model_validate({"in": "header", "name": "X-API-Key"}))
+_COOKIE = _Scheme(
+    "login",
+    models.APIKey.model_validate(
+        {
+            "in": "cookie",
+            "name": cookies.LOGIN.base_name,
+            "description": f"Prefixed with `__Host-` on https. A change also needs `{cookies.CSRF_HEADER}`.",
+        }
+    ),
+)
 
 
 def _identify(connection: HTTPConnection) -> Caller:
     scheme, _, bearer = connection.headers.get("authorization", "").partition(" ")
     if key := (bearer if scheme.lower() == "bearer" else connection.headers.get("x-api-key", "")).strip():
         return caller_by_key(connection.app.state.home, key)
+    if token := cookies.LOGIN.read(connection):
+        caller = caller_by_login(connection.app.state.home, token)
+        cookies.refuse_forgery(connection, token)
+        return caller
     raise Unauthenticated("Send an API key as `Authorization: Bearer KEY`, or log in.")
 
 
 async def authenticate(
-    connection: HTTPConnection, _bearer: Annotated[None, Depends(_BEARER)], _header: Annotated[None, Depends(_HEADER)]
+    connection: HTTPConnection,
+    _bearer: Annotated[None, Depends(_BEARER)],
+    _header: Annotated[None, Depends(_HEADER)],
+    _cookie: Annotated[None, Depends(_COOKIE)],
 ) -> Caller:
     caller = connection.state.caller = await run_in_threadpool(_identify, connection)
     return caller
@@ -61,6 +80,12 @@ def _with(scope: Scope) -> Callable[[Caller], Awaitable[Caller]]:
 
     return check
 
+
+async def _client(connection: HTTPConnection) -> str:
+    return connection.client.host if connection.client else "unknown"
+
+
+ClientAddress = Annotated[str, Depends(_client)]
 
 Anyone = Annotated[Caller, Depends(authenticate)]
 ReadsAgents = Annotated[Caller, Depends(_with("agents:read"))]
