@@ -35,7 +35,10 @@ def test_each_right_allows_what_it_says_and_no_more(served, api, other, right):
         ("own", "DELETE", "", {}),
     ]:
         response = other.request(method, f"/agents/{agent}{path}", **options)
-        ok(response, None if RIGHTS.index(right) >= RIGHTS.index(needed) else 403 if right else 404)
+        if RIGHTS.index(right) >= RIGHTS.index(needed):
+            assert response.is_success, path
+        else:
+            assert response.status_code == (403 if right else 404), path
     assert stranger.get(f"/agents/{agent}").status_code == 404
 
 

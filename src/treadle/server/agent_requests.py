@@ -19,10 +19,8 @@ async def _body(request: Request) -> bytes:
 AgentFile = Annotated[bytes, Depends(_body)]
 """The body as it was sent, whatever its content type. A route that takes it documents it with `TAKES_AGENT_FILE`."""
 
-AGENT_FILE_TYPES = {
-    "application/json": {"schema": {"type": "object", "additionalProperties": True}},
-    "application/yaml": {"schema": {"type": "string"}},
-}
+_OBJECT = {"schema": {"type": "object", "additionalProperties": True}}
+AGENT_FILE_TYPES = {"application/json": _OBJECT, "application/yaml": _OBJECT}
 TAKES_AGENT_FILE: dict[str, Any] = {
     "requestBody": {
         "description": "An agent file, or an AutoGPT export.",

@@ -32,14 +32,14 @@ def put_preset(connection: Connection, owner: str, preset: Preset, sealed: bytes
 
 
 def find_preset(connection: Connection, owner: str, agent_id: str, preset_id: str) -> tuple[Preset, bytes | None]:
-    query = select(_SHOWN, presets.c.sealed).filter_by(id=preset_id, agent_id=agent_id, owner=owner)
+    query = select(*_SHOWN, presets.c.sealed).filter_by(id=preset_id, agent_id=agent_id, owner=owner)
     if (row := connection.execute(query).first()) is None:
         raise NotFound(f"There is no preset '{preset_id}'.")
     return Preset(*row[:-1]), row.sealed
 
 
 def list_presets(connection: Connection, owner: str, agent_id: str, paging: Paging) -> Page[Preset]:
-    query = select(_SHOWN).filter_by(agent_id=agent_id, owner=owner)
+    query = select(*_SHOWN).filter_by(agent_id=agent_id, owner=owner)
     return read_page(connection, query, [presets.c.created_at, presets.c.id], paging, lambda row: Preset(*row))
 
 

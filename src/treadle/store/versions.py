@@ -73,7 +73,7 @@ def insert_version(
 
 def find_content(connection: Connection, agent_id: str, version: int) -> Content:
     return Content(
-        *_one(connection, select(versions.c["name", "description", "document", "nested"]), agent_id, version)
+        *_one(connection, select(*versions.c["name", "description", "document", "nested"]), agent_id, version)
     )
 
 
@@ -111,12 +111,12 @@ def keep_draft(connection: Connection, agent_id: str, owner: str, base_version: 
 
 
 def list_drafts(connection: Connection, agent_id: str, owner: str, paging: Paging) -> Page[DraftSummary]:
-    query = select(drafts.c["id", "base_version", "created_at"]).filter_by(agent_id=agent_id, owner=owner)
+    query = select(*drafts.c["id", "base_version", "created_at"]).filter_by(agent_id=agent_id, owner=owner)
     return read_page(connection, query, [drafts.c.created_at, drafts.c.id], paging, lambda row: DraftSummary(*row))
 
 
 def find_draft(connection: Connection, agent_id: str, owner: str, draft_id: str) -> Draft:
-    query = select(drafts.c["id", "base_version", "created_at", "source"])
+    query = select(*drafts.c["id", "base_version", "created_at", "source"])
     if (row := connection.execute(query.filter_by(id=draft_id, agent_id=agent_id, owner=owner)).first()) is None:
         raise NotFound(f"There is no draft '{draft_id}'.")
     return Draft(*row)

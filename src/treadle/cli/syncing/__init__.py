@@ -1,0 +1,1 @@
+"""Keeps a folder of agent files and a server in step."""

@@ -1,0 +1,144 @@
+"""The folder's agent files, and the lock file that ties each to an agent on the server."""
+
+import json
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from treadle import limits
+from treadle.cli.syncing.texts import digest, plain, with_nested
+from treadle.errors import InputError
+from treadle.graph.document import read_document
+from treadle.graph.problems import InvalidAgent
+from treadle.graph.values import Json
+from treadle.platform.agent_files import _Reader, read_limited
+from treadle.platform.catalogue import catalogue_for
+
+LOCK_FILE = "treadle.lock"
+_LOCK_FORMAT = 1
+_SUFFIXES = (".yaml", ".yml", ".json")
+_LOOKS_LIKE_AGENT = re.compile(rb'^(\xef\xbb\xbf)?treadle *: *\d|"treadle"\s*:\s*\d', re.MULTILINE)
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """The two sides, when they were last in step."""
+
+    id: str
+    version: int
+    digest: str
+
+
+@dataclass(frozen=True)
+class _Lock:
+    format: int
+    files: dict[str, Entry]
+
+
+@dataclass(frozen=True)
+class LocalAgent:
+    text: str
+    """As it is sent: with the nested files inside."""
+    nested: dict[str, Json]
+
+    @property
+    def digest(self) -> str:
+        return digest(self.text)
+
+
+class AgentFolder:
+    """A file is named by its path in the folder, with forward slashes."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._catalogue = catalogue_for(None)
+        self.entries = self._read_lock()
+
+    def agent_files(self) -> Iterator[str]:
+        for parent, folders, names in os.walk(self._path):
+            folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
+            for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
+                file = path.relative_to(self._path).as_posix()
+                if (
+                    file.lower().endswith(_SUFFIXES)
+                    and path.is_file()
+                    and (file in self.entries or self._is_agent(path))
+                ):
+                    yield file
+
+    def _is_agent(self, path: Path) -> bool:
+        """A broken agent file counts, so that its fault is reported."""
+        content = read_limited(path, limits.AGENT_FILE_BYTES)
+        try:
+            document = read_document(content, path.name)
+        except InvalidAgent:
+            return bool(_LOOKS_LIKE_AGENT.search(content))
+        if isinstance(document.data, dict) and document.data.keys() >= {"treadle", "nodes"}:
+            return True
+        try:
+            return self._catalogue.as_native(document)[0] is not document
+        except InvalidAgent:
+            return True
+
+    def read(self, file: str) -> LocalAgent:
+        path, reader = self._path / file, _Reader(self._catalogue)
+        nested = {reference: child.data for reference, child in reader.read(path, ()).inlined.items()}
+        if reader.problems:
+            raise InvalidAgent(reader.problems)
+        return LocalAgent(with_nested(plain(read_limited(path, limits.AGENT_FILE_BYTES).decode()), nested), nested)
+
+    def has(self, file: str) -> bool:
+        return os.path.lexists(self._path / file)
+
+    def new_file(self, agent_name: str) -> str:
+        """Only letters, digits and dashes of the name are used, so it cannot name another folder."""
+        stem = "-".join(re.findall(r"[^\W_]+", agent_name.lower()))[:50].rstrip("-") or "agent"
+        stem = f"{stem}-agent" if _WINDOWS_DEVICE.fullmatch(stem) else stem
+        file, number = f"{stem}.yaml", 1
+        while file in self.entries or self.has(file):
+            number += 1
+            file = f"{stem}-{number}.yaml"
+        return file
+
+    def write(self, file: str, text: str) -> None:
+        """Whole or not at all."""
+        path = (self._path / file).resolve()
+        if not path.is_relative_to(self._path.resolve()):
+            raise InputError(f"{file} leads out of the folder, so it is not written.")
+        partial = path.with_name(f".{secrets.token_hex(8)}.partial")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial.write_bytes(text.encode())
+            partial.replace(path)
+        except OSError as error:
+            partial.unlink(missing_ok=True)
+            raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+
+    def record(self, file: str, entry: Entry, *, moved_from: str = "") -> None:
+        """At once, so that an interrupted push does not add the same agent again."""
+        self.entries.pop(moved_from, None)
+        self.entries[file] = entry
+        lock = _Lock(_LOCK_FORMAT, dict(sorted(self.entries.items())))
+        self.write(LOCK_FILE, f"{json.dumps(asdict(lock), indent=2)}\n")
+
+    def _read_lock(self) -> dict[str, Entry]:
+        if not (path := self._path / LOCK_FILE).exists():
+            return {}
+        try:
+            lock = TypeAdapter(_Lock).validate_python(
+                read_document(read_limited(path, limits.AGENT_FILE_BYTES), str(path)).data
+            )
+        except (ValidationError, InvalidAgent):
+            raise InputError(f"{path} is damaged, perhaps by a merge. Mend it, or restore it from git.") from None
+        if lock.format > _LOCK_FORMAT:
+            raise InputError(f"{path} was written by a newer Treadle. Upgrade to use it.")
+        for file in lock.files:
+            if "\0" in file or not file.lower().endswith(_SUFFIXES) or Path(file).anchor or ".." in Path(file).parts:
+                raise InputError(f"{path} names '{file}', which is not an agent file in this folder.")
+        return lock.files
