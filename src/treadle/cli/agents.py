@@ -58,14 +58,21 @@ def create_file(path: Path, text: str) -> None:
         raise InputError(f"{path} cannot be made: {error.strerror}.") from None
 
 
-def validate(file: Annotated[Path, typer.Argument(help="An agent file.")], as_json: AsJson = False) -> None:
+def validate(
+    file: Annotated[Path, typer.Argument(help="An agent file, or an AutoGPT export.")], as_json: AsJson = False
+) -> None:
     """Check an agent without running it, and list every problem. Exit code: 0 valid, 2 not."""
+    from treadle.graph.problems import InvalidAgent
     from treadle.platform.agent_files import load_agent_file
     from treadle.platform.catalogue import catalogue_for
     from treadle.platform.settings import read_settings
 
     with plain_errors(_invalid if as_json else None):
-        load_agent_file(file, catalogue_for(read_settings().blocks))
+        runnable = load_agent_file(file, catalogue_for(read_settings().blocks))
+        for note in runnable.notes:
+            say(f"note: {note}", "yellow")
+        if runnable.gaps:
+            raise InvalidAgent(runnable.gaps)
     if as_json:
         print_json({"valid": True, "problems": []})
     else:

@@ -18,11 +18,14 @@ def list_(
     words: Annotated[str, typer.Argument(help="Only blocks whose name or description holds this.")] = "",
     as_json: AsJson = False,
 ) -> None:
-    """List blocks, your own included."""
+    """List blocks, your own included. `list autogpt` shows those that only imported agents need."""
+    from treadle.autogpt import ADAPTER_PREFIX, DIALECT
     from treadle.graph.reference import summary, to_json
 
     with plain_errors():
         every = [signature for _, signature in sorted(_registry().items())]
+    if DIALECT not in words.casefold():
+        every = [each for each in every if not each.name.startswith(ADAPTER_PREFIX)]
     found = [each for each in every if words.casefold() in f"{each.name} {each.description}".casefold()]
     if as_json:
         print_json({"items": [to_json(each) for each in found]})

@@ -41,12 +41,12 @@ def _stalls(flow: Dataflow, errors: Mapping[str, str]) -> Iterator[tuple[str, st
         if flow.has_fired(wired):
             continue
         sink = lacked(flow, wired)
-        node, cause = first_cause(flow, sink.links, errors)
         has_some = len(flow.empty_slots(wired)) < len(wired.sinks)
         lacks_an_input = all(link.node == INPUTS and not link.path for link in sink.links)
-        # A node that handles a failure is meant to wait in vain.
-        if (has_some or lacks_an_input) and cause != _emitted_nothing(node, ERROR_PIN):
-            yield node, f"Node '{name}' never ran: it got nothing on '{sink.name}', because {cause}"
+        if has_some or lacks_an_input:
+            node, cause = first_cause(flow, sink.links, errors)
+            if cause != _emitted_nothing(node, ERROR_PIN):  # A node that handles a failure is meant to wait in vain.
+                yield node, f"Node '{name}' never ran: it got nothing on '{sink.name}', because {cause}"
 
 
 def _emitted_nothing(node: str, pin: str) -> str:

@@ -15,7 +15,7 @@ _SUFFIXES = (".yaml", ".yml", ".json")
 
 
 def load_agent_file(path: Path, catalogue: Catalogue) -> Runnable:
-    reader = _Reader()
+    reader = _Reader(catalogue)
     return catalogue.prepare(reader.read(path, ()), reader.problems)
 
 
@@ -29,7 +29,8 @@ def read_limited(path: Path, most: int) -> bytes:
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
         self.problems: list[Problem] = []
         self._size = 0
 
@@ -42,7 +43,7 @@ class _Reader:
             target = path.parent / reference
             try:
                 self._check(reference, target, within)
-                child = document.inlined[reference] = self.read(target, within)
+                child = document.inlined[reference] = self._catalogue.as_native(self.read(target, within))[0]
             except InputError as error:
                 own = document.locate(Problem(str(error), problem.at, problem.node))
                 self.problems += [own] if not isinstance(error, InvalidAgent) else [*error.problems, _unread(own)]

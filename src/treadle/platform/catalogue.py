@@ -3,10 +3,13 @@
 import functools
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from treadle.autogpt import DIALECT
+from treadle.autogpt.dialect import AutoGPTDialect
+from treadle.autogpt.gaps import sort_problems
 from treadle.engine.dialect import Dialect
 from treadle.engine.plan import Plan, make_plan
 from treadle.graph.document import Document
@@ -14,18 +17,24 @@ from treadle.graph.model import Agent, Node
 from treadle.graph.parse import parse_agent
 from treadle.graph.problems import InvalidAgent, Problem
 from treadle.graph.validate import validate
+from treadle.graph.values import Json
 from treadle.platform.template_checks import check_templates
 from treadle.sdk.registry import Registry
 
 
 @dataclass(frozen=True)
 class Runnable:
-    """A valid agent, ready to run."""
+    """A valid agent. It is ready to run unless it has `gaps`."""
 
     document: Document
+    """Always in the native form."""
     agent: Agent
     plan: Plan
     registry: Registry
+    gaps: list[Problem] = field(default_factory=list)
+    """What an imported agent still lacks, such as a block in a placeholder's place."""
+    notes: list[str] = field(default_factory=list)
+    """What its author should know, such as what the importer dropped."""
 
     @cached_property
     def text(self) -> str:
@@ -49,16 +58,47 @@ class Runnable:
 class Catalogue:
     def __init__(self, registry: Registry) -> None:
         self.registry = registry
-        self.dialects: dict[str | None, Dialect] = {None: Dialect()}
+        self.dialects: dict[str | None, Dialect] = {None: Dialect(), DIALECT: AutoGPTDialect()}
 
     def prepare(self, document: Document, earlier: list[Problem] | None = None) -> Runnable:
-        """Raises InvalidAgent with every problem, `earlier` ones included, in the order of the file."""
+        """Takes an agent file or an AutoGPT export.
+
+        Raises InvalidAgent with every problem, `earlier` ones included, in the order of the file.
+        """
+        document, notes = self.as_native(document)
         agent, problems = parse_agent(document.data)
-        problems += validate(agent, self.registry, [check_templates])
+        found = sort_problems(agent, self.registry, validate(agent, self.registry, [check_templates]))
+        problems += found.problems
         located = [document.locate(problem) for problem in problems if not _follows_from(problem, earlier or [])]
         if located := [*(earlier or []), *located]:
-            raise InvalidAgent(sorted(located, key=lambda each: (each.file or "", each.line or 0)))
-        return Runnable(document, agent, make_plan(agent, self.registry.blocks, self.dialects), self.registry)
+            raise InvalidAgent(_in_file_order(located))
+        plan = make_plan(agent, self.registry.blocks, self.dialects)
+        gaps = _in_file_order([document.locate(gap) for gap in found.gaps])
+        return Runnable(document, agent, plan, self.registry, gaps, notes + found.notes)
+
+    def as_native(self, document: Document) -> tuple[Document, list[str]]:
+        """An export as an agent file, with the importer's notes. Any other document as it is."""
+        if not _is_export(document.data):
+            return document, []
+        from treadle.autogpt.importer import import_export
+
+        try:
+            imported = import_export(document.data, self.registry)
+        except InvalidAgent as error:
+            raise InvalidAgent([document.locate(problem) for problem in error.problems]) from None
+        lines = {at: document.lines[origin] for at, origin in imported.origins.items() if origin in document.lines}
+        return Document(document.name, imported.data, lines), imported.notes
+
+
+def _is_export(data: Json) -> bool:
+    """Other products' graphs have a list of nodes too, but no `block_id`."""
+    if not isinstance(data, dict) or "treadle" in data or not isinstance(nodes := data.get("nodes"), list):
+        return False
+    return any(isinstance(node, dict) and "block_id" in node for node in nodes) or nodes == data.get("links") == []
+
+
+def _in_file_order(problems: list[Problem]) -> list[Problem]:
+    return sorted(problems, key=lambda each: (each.file or "", each.line or 0))
 
 
 def _follows_from(problem: Problem, earlier: list[Problem]) -> bool:

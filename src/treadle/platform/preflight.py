@@ -2,35 +2,54 @@
 
 from collections.abc import Iterator, Mapping
 
+from treadle.autogpt import ADAPTER_PREFIX
+from treadle.autogpt.models import native_name, why_unavailable
 from treadle.engine.budget import unpriced
 from treadle.engine.run_state import RunOptions
 from treadle.errors import InputError
 from treadle.graph.model import Node
+from treadle.graph.problems import InvalidAgent
+from treadle.graph.values import as_text
 from treadle.platform.catalogue import Runnable
 from treadle.platform.credentials import variable_for
 from treadle.sdk.credentials import Credential
 from treadle.sdk.errors import BlockError
 from treadle.sdk.services import Models
+from treadle.services.models.providers import NEEDS_KEY
 
 
 def check_ready(runnable: Runnable, options: RunOptions, bound: Mapping[str, Credential], models: Models) -> None:
+    if runnable.gaps:
+        raise InvalidAgent(runnable.gaps)
+    needed = {node.credential: node for node in runnable.agent.reachable_nodes() if not _may_lack_credential(node)}
     faults = [
         f"Node '{node.name}' needs the credential '{slot}'. "
         f"Add it with `treadle credentials add {slot}`, or set {variable_for(slot)}."
-        for slot, node in runnable.slots.items()
-        if slot not in bound
+        for slot, node in needed.items()
+        if slot and slot not in bound
     ]
-    for (model, has_key), node in {
-        (model, bool(node.credential)): node for node, model in models_of(runnable, options)
+    for (model, has_key, is_optional), node in {
+        (model, bool(node.credential), _may_lack_credential(node)): node for node, model in models_of(runnable, options)
     }.items():
         try:
+            if _is_adapter(node) and not options.model and (reason := why_unavailable(model)):
+                raise BlockError(reason)
             models.check(model, has_key=has_key)
             if options.budget is not None and models.price(model) is None:
                 raise unpriced(model)
         except BlockError as error:
-            faults.append(f"Node '{node.name}': {error}")
+            if not (is_optional and NEEDS_KEY in str(error)):
+                faults.append(f"Node '{node.name}': {error}")
     if faults:
         raise InputError("\n".join(faults))
+
+
+def _is_adapter(node: Node) -> bool:
+    return node.block.startswith(ADAPTER_PREFIX)
+
+
+def _may_lack_credential(node: Node) -> bool:
+    return _is_adapter(node) and node.values.get("credentials_optional") is True
 
 
 def models_of(runnable: Runnable, options: RunOptions) -> Iterator[tuple[Node, str]]:
@@ -38,4 +57,4 @@ def models_of(runnable: Runnable, options: RunOptions) -> Iterator[tuple[Node, s
     for node, pin in runnable.model_pins:
         own = None if pin in node.linked_pins else node.values.get(pin) or options.default_model
         if model := options.model or own:
-            yield node, model
+            yield node, native_name(as_text(model)) if _is_adapter(node) and not options.model else as_text(model)

@@ -1,0 +1,197 @@
+"""One graph of an export as one agent."""
+
+from collections import defaultdict
+
+from treadle import limits
+from treadle.autogpt import interface
+from treadle.autogpt.conversion import to_text
+from treadle.autogpt.export import Graph, Link, Node, refuse
+from treadle.autogpt.naming import Names, flow_order
+from treadle.autogpt.parts import Part, PartMaker
+from treadle.autogpt.pins import spell, split_pin
+from treadle.graph.model import INPUTS, NESTED_AGENT
+from treadle.graph.paths import Path, format_path
+from treadle.graph.problems import Location
+from treadle.graph.signature import ERROR_PIN
+from treadle.graph.values import Json, Schema
+
+_STATUS_PINS = ("client_error", "server_error")
+
+
+class GraphImport:
+    def __init__(self, graph: Graph, at: Location, maker: PartMaker) -> None:
+        self._graph, self._at, self._maker = graph, at, maker
+        self._inbound: dict[str, list[Link]] = defaultdict(list)
+        self._outbound: dict[str, list[Link]] = defaultdict(list)
+        order = flow_order(graph)
+        rank = {node.id: index for index, node in enumerate(order)}
+        for link in sorted(graph.links, key=lambda each: (rank[each.source_id], each.source_name, each.sink_name)):
+            self._inbound[link.sink_id].append(link)
+            self._outbound[link.source_id].append(link)
+        self._parts = {node.id: maker.make(node, self._inbound[node.id], self._outbound[node.id]) for node in order}
+        self._nodes: dict[str, Json] = {}
+        self._notes: dict[str, str] = {}
+        self._note_names = Names()
+        self._layout: dict[str, dict[str, Json]] = {kind: {} for kind in ("inputs", "nodes", "outputs", "notes")}
+
+    def origins(self) -> dict[Location, Location]:
+        """For each node, where in the export it came from."""
+        names = (self._parts[node.id].name for node in self._graph.nodes)
+        return {("nodes", name): (*self._at, "nodes", index) for index, name in enumerate(names) if name}
+
+    def agent(self) -> dict[str, Json]:
+        """Empty keys are left to the caller to drop."""
+        self._check()
+        for name in ("instructions", "recommended_schedule_cron"):
+            self._add_note(name, getattr(self._graph, name))
+        for part in self._parts.values():
+            if part.name:
+                self._add_node(part, part.name)
+            elif not part.takes and not part.gives:
+                self._add_note(part.node.title, part.node.input_default.get("text"), part.node)
+        return {
+            "name": self._graph.name,
+            "description": self._graph.description,
+            "inputs": self._inputs(),
+            "nodes": self._nodes,
+            "outputs": self._outputs(),
+            "notes": self._notes,
+            "layout": {kind: places for kind, places in self._layout.items() if places},
+        }
+
+    def _check(self) -> None:
+        for index, node in enumerate(self._graph.nodes):
+            if (interface.is_input(node) or interface.is_output(node)) and not interface.name_of(node):
+                refuse((*self._at, "nodes", index), f"{_described(node)} has no name.")
+        for index, link in enumerate(self._graph.links):
+            source, sink = self._parts[link.source_id], self._parts[link.sink_id]
+            for part, way, pin, path in (
+                (source, "comes from", link.source_name, source.source(link.source_name)),
+                (sink, "goes to", link.sink_name, sink.sink(link.sink_name)),
+            ):
+                if path is None or len(path) >= limits.DOCUMENT_DEPTH:
+                    fault = f"a link {way} '{pin[:200]}', which is not a pin of {_described(part.node)}."
+                    refuse((*self._at, "links", index), fault)
+
+    def _place(self, kind: str, name: str, node: Node) -> None:
+        if node.position:
+            self._layout[kind].setdefault(name, node.position)
+
+    def _add_note(self, title: str, text: Json, node: Node | None = None) -> None:
+        if text not in (None, ""):
+            self._notes[name := self._note_names.make(title, "note")] = to_text(text)
+            if node:
+                self._place("notes", name, node)
+
+    def _top_down(self, nodes: list[Node]) -> list[Node]:
+        return sorted(nodes, key=lambda node: (node.position or {}).get("y", 0))
+
+    def _inputs(self) -> dict[str, Schema]:
+        nodes = self._top_down([part.node for part in self._parts.values() if interface.is_input(part.node)])
+        for node in nodes:
+            self._place("inputs", interface.name_of(node), node)
+        return interface.declare_inputs(nodes, self._feeding_secrets(), self._maker.note)
+
+    def _feeding_secrets(self) -> set[str]:
+        """Inputs that go straight to a nested agent's secret input, and so are secrets themselves."""
+        secrets = {each.key: each.secrets for each in self._maker.agents}
+        return {
+            interface.name_of(source)
+            for link in self._graph.links
+            if interface.is_input(source := self._parts[link.source_id].node)
+            and link.sink_name in secrets.get(self._parts[link.sink_id].settings.get("agent", ""), ())
+        }
+
+    def _source(self, link: Link) -> Path:
+        return self._parts[link.source_id].source(link.source_name) or ()
+
+    def _is_static(self, link: Link) -> bool:
+        entry = self._parts[link.source_id].node.entry
+        return bool(link.is_static or (entry and entry.static))
+
+    def _add_node(self, part: Part, name: str) -> None:
+        sources: dict[Path, list[Path]] = defaultdict(list, {sink: [each] for sink, each in part.feeds.items()})
+        static = set(part.feeds)
+        for link in self._inbound[part.node.id]:
+            sources[sink := part.sink(link.sink_name) or ()].append(self._source(link))
+            if self._is_static(link):
+                static.add(sink)
+        values = dict(sorted(part.values.items(), key=lambda each: len(each[0])))
+        for sink in [each for each in values if each[1:] and each[:1] in sources and each not in sources]:
+            # A linked value would replace the whole pin, with this part of it.
+            constant = self._maker.names.make(f"{name} {sink[-1]}", "value")
+            self._nodes[constant] = {"block": "autogpt.create_list", "with": {"values": [values.pop(sink)]}}
+            sources[sink].append((constant, "list", 0))
+            static.add(sink)
+        links = {sink: _link(each, is_sticky=sink in static) for sink, each in sources.items()}
+        rest = {
+            "with": {spell(sink): value for sink, value in values.items()},
+            "links": {spell(sink): link for sink, link in links.items() if sink},
+            "after": links.get(()),
+        }
+        self._nodes[name] = part.settings | {key: value for key, value in rest.items() if value}
+        self._place("nodes", name, part.node)
+        if lost := self._lost_failures(part):
+            catcher = self._maker.names.make(f"{name} failed", "failed")
+            self._nodes[catcher] = {"block": "flow.fail", "links": {"message": _link(lost, is_sticky=False)}}
+
+    def _lost_failures(self, part: Part) -> list[Path]:
+        """Unlinked pins that tell of a failure, where the node cannot fail in their place."""
+        linked = {split_pin(link.source_name)[0] for link in self._outbound[part.node.id]}
+        if part.settings["block"] == NESTED_AGENT:
+            has_error = any(
+                each.key == part.settings["agent"] and ERROR_PIN in each.outputs for each in self._maker.agents
+            )
+            pins: tuple[str, ...] = (ERROR_PIN,) if has_error else ()
+        else:
+            # With `error` linked, failing would send the response there, which AutoGPT does not.
+            pins = _STATUS_PINS if ERROR_PIN in linked else ()
+        return [part.gives[pin] for pin in pins if pin in part.gives and pin not in linked]
+
+    def _outputs(self) -> dict[str, Json]:
+        sources: dict[str, list[Path]] = defaultdict(list)
+        expected: set[str] = set()
+        on_failure = self._only_on_failure()
+        for node in self._top_down([part.node for part in self._parts.values() if interface.is_output(part.node)]):
+            part, name = self._parts[node.id], interface.name_of(node)
+            if part.name:
+                # A run records the value as it is, while a parent gets it formatted.
+                sources[name].append((part.name, "output" if self._maker.key else "value"))
+            else:
+                sources[name] += map(self._source, self._inbound[node.id])
+            expected |= set() if node.id in on_failure else {name}
+            self._place("outputs", name, node)
+            about = [node.input_default.get(key) for key in ("title", "description")]
+            self._add_note(f"{name} output", "\n".join(to_text(each) for each in about if each and each != name))
+            if node.input_default.get("secret"):
+                self._maker.note(f"Output '{name}' was secret. Only what comes from a secret input is hidden in it.")
+        return {name: _output(each, is_optional=name not in expected) for name, each in sources.items()}
+
+    def _only_on_failure(self) -> set[str]:
+        """Nodes that fire only after a failure. It is no cause for a warning if their outputs are missing."""
+        found: set[str] = set()
+        for node_id in self._parts:
+            is_usual: dict[str, bool] = defaultdict(bool)
+            for link in self._inbound[node_id]:
+                is_failure = split_pin(link.source_name)[0].lower() in (ERROR_PIN, *_STATUS_PINS)
+                is_usual[link.sink_name] |= not is_failure and link.source_id not in found
+            if not all(is_usual.values()):
+                found.add(node_id)
+        return found
+
+
+def _described(node: Node) -> str:
+    return f"the {node.entry.class_name if node.entry else 'node'} '{node.title or node.id}'"
+
+
+def _spelt(sources: list[Path]) -> Json:
+    return format_path(sources[0]) if len(sources) == 1 else [format_path(each) for each in sources]
+
+
+def _link(sources: list[Path], *, is_sticky: bool) -> Json:
+    is_implied = not is_sticky or all(source[0] == INPUTS for source in sources)
+    return _spelt(sources) if is_implied else {"from": _spelt(sources), "sticky": True}
+
+
+def _output(sources: list[Path], *, is_optional: bool) -> Json:
+    return {"from": _spelt(sources), "optional": True} if is_optional else _spelt(sources)

@@ -1,0 +1,73 @@
+"""Other people's exports, read from the folder that TREADLE_TEST_AUTOGPT_EXPORTS names."""
+
+import json
+import os
+from importlib.util import find_spec
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+import treadle
+from tests.autogpt.exports import IDS
+from tests.support.server import Answer
+from treadle.graph.document import read_document
+from treadle.graph.writer import write_yaml
+from treadle.platform.agent_files import load_agent_file
+from treadle.platform.catalogue import catalogue_for
+
+FOLDER = os.environ.get("TREADLE_TEST_AUTOGPT_EXPORTS")
+pytestmark = pytest.mark.skipif(not FOLDER, reason="TREADLE_TEST_AUTOGPT_EXPORTS is not set")
+
+
+def each(pattern):
+    return pytest.mark.parametrize("path", sorted(Path(FOLDER).glob(pattern)) if FOLDER else [], ids=lambda p: p.stem)
+
+
+@each("*.json")
+def test_import_save_and_load_is_stable(path):
+    catalogue = catalogue_for(None)
+    first = load_agent_file(path, catalogue)
+    text = write_yaml(first.document.data)
+    second = catalogue.prepare(read_document(text.encode(), "agent.yaml"))
+    assert second.text == first.text
+    assert write_yaml(second.document.data) == text
+    assert sorted(gap.node for gap in second.gaps) == sorted(gap.node for gap in first.gaps)
+    assert all("is not supported. Instead use" in gap.message for gap in first.gaps)
+    original = json.loads(path.read_bytes())
+    assert len(first.agent.agents) == len(original.get("sub_graphs") or [])
+    if "input_schema" in original:
+        assert set(first.agent.inputs) == set(original["input_schema"]["properties"])
+        assert set(first.agent.graph.outputs) == set(original["output_schema"]["properties"])
+
+
+@each("citedy-*.json")
+def test_citedy_agents_call_a_stand_in(path, server, run_export):
+    data = json.loads(path.read_bytes())
+    [request] = (node["input_default"] for node in data["nodes"] if node["block_id"] == IDS["SendWebRequest"])
+    route = urlsplit(request["url"]).path
+    request["url"] = server.url + route
+    [body] = (
+        node["input_default"]["value"] for node in data["nodes"] if node["input_default"].get("name") == "Request JSON"
+    )
+    server.routes[route] = lambda got: {"heard": got.headers["authorization"]}
+    done = run_export(data, {"API Key": "key-0123456789"})
+    assert (done.status, done.warnings) == ("succeeded", [])
+    assert done.outputs == {"response": [{"heard": "Bearer [secret:inputs/API Key]"}]}
+    [sent] = server.received
+    assert (sent.method, sent.json) == (request["method"], json.loads(body))
+    assert sent.headers["authorization"] == "Bearer key-0123456789"
+    server.routes[route] = Answer({"error": "no credit"}, 402)
+    assert run_export(data, {"API Key": "key-0123456789"}).outputs == {"client_error": [{"error": "no credit"}]}
+
+
+@pytest.mark.skipif(not find_spec("xllamacpp") and os.environ.get("CI") != "true", reason="no `local` extra")
+def test_ai_function_runs_on_the_local_model(cli):
+    path = Path(FOLDER) / "ai-function.json"
+    with pytest.raises(treadle.InputError, match=r"openai:o3-mini needs an API key.*--model"):
+        treadle.load(path).run()
+    inputs = {"Function Definition": "def add(a, b):", "Description": "Adds two numbers.", "Arguments": "2, 3"}
+    done = cli("run", path, "--model", "local", "--inputs", "-", "--json", stdin=json.dumps(inputs)).json
+    assert (done["status"], done["cost_usd"]) == ("succeeded", 0)
+    assert done["outputs"]["return"][0].strip()
+    assert [each["calls"] for model, each in done["usage"].items() if model.startswith("local")] == [1]
