@@ -1,4 +1,4 @@
-"""`credentials add`, `list` and `remove`."""
+"""`credentials add`, `list`, `remove`, `new-key` and `rotate-key`."""
 
 import sys
 from dataclasses import asdict
@@ -27,22 +27,15 @@ def add(
 
     The secret is asked for, or read from standard input, so that it stays out of your shell's history.
     """
-    from treadle.platform.credentials import Credentials
+    from treadle.platform.credentials import Credentials, make_credential
     from treadle.platform.home import LOCAL_USER, Home
-    from treadle.sdk.credentials import Credential
 
     with plain_errors():
         if user is not None and header is not None:
             raise InputError("Give --user or --header, not both.")
         label = "Password" if user is not None else header or "API key"
         secret = typer.prompt(label, hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.read(65536)
-        credential = Credential(
-            kind="password" if user is not None else "header" if header else "api_key",
-            secret=secret.strip("\r\n") if user is not None else secret.strip(),
-            user=user or "",
-            header=header or "Authorization",
-            hosts=tuple(hosts or ()),
-        )
+        credential = make_credential(secret, user=user, header=header, hosts=hosts or ())
         Credentials(Home(), LOCAL_USER).add(name, credential)
     say(f"Saved. Use it on a node with `credential: {name}`.")
 
@@ -71,3 +64,40 @@ def remove(name: Name) -> None:
     with plain_errors():
         Credentials(Home(), LOCAL_USER).remove(name)
     say(f"Removed {name}.")
+
+
+@app.command("new-key")
+def print_new_key() -> None:
+    """Print a random key for TREADLE_SECRET_KEY. Nothing changes."""
+    from treadle.store.vault import new_key
+
+    print(new_key())
+
+
+@app.command("rotate-key")
+def rotate(
+    finish: Annotated[bool, typer.Option("--finish", help="Make no new key, and drop the earlier ones.")] = False,
+) -> None:
+    """Encrypt every secret with a new key. Servers may keep running, and it is safe to interrupt.
+
+    With TREADLE_SECRET_KEY, set that to NEW,OLD first.
+    """
+    from treadle.platform.home import Home
+    from treadle.platform.key_rotation import rotate_key
+
+    with plain_errors():
+        home = Home()
+        rotation = rotate_key(home, finish=finish)
+    say(f"Secrets encrypted with the new key: {rotation.encrypted:,}.")
+    last_step = "`treadle credentials rotate-key --finish`"
+    if home.vault.is_from_environment and finish:
+        say("Take the earlier keys out of TREADLE_SECRET_KEY. Older backups still need them.")
+    elif home.vault.is_from_environment:
+        say(f"Restart every server and worker with this TREADLE_SECRET_KEY, and then run {last_step}.")
+    elif finish:
+        say(f"{home.vault.source} now holds only the new key. Older backups need your copy of the earlier one.")
+    else:
+        say(f"Back up {home.vault.source}. It keeps the earlier keys too, until you run {last_step}.")
+    if rotation.unreadable:
+        say(f"Secrets that none of the keys opens, and were left alone: {rotation.unreadable:,}.", "red")
+        raise typer.Exit(1)

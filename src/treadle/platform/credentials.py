@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
+from sqlalchemy import Connection
 
 from treadle.errors import InputError, NotFound, did_you_mean
 from treadle.graph.parse import SLOT_NAME
@@ -15,19 +16,25 @@ from treadle.sdk.credentials import Credential
 from treadle.services.guard import HostPattern
 from treadle.store import credentials as stored
 from treadle.store.credentials import CredentialInfo
+from treadle.store.paging import Page, Paging
 
 
 class Credentials:
     def __init__(self, home: Home, owner: str) -> None:
         self._home, self._owner = home, owner
 
-    def add(self, name: str, credential: Credential) -> None:
+    def add(self, name: str, credential: Credential) -> CredentialInfo:
         """Replaces any of the same name."""
         if not SLOT_NAME.fullmatch(name):
-            raise InputError("A credential's name starts with a letter, and holds letters, digits, _ and -.")
+            raise InputError("A credential's name starts with a letter, and holds up to 64 letters, digits, _ and -.")
         _check(credential)
         with self._home.database.write() as connection:
-            stored.save_credential(connection, self._home.vault, self._owner, name, credential)
+            self._audit(connection, "credential.save", name)
+            return stored.save_credential(connection, self._home.vault, self._owner, name, credential)
+
+    def page(self, paging: Paging) -> Page[CredentialInfo]:
+        with self._home.database.read() as connection:
+            return stored.page_credentials(connection, self._owner, paging)
 
     def list(self) -> list[CredentialInfo]:
         with self._home.database.read() as connection:
@@ -35,7 +42,8 @@ class Credentials:
 
     def remove(self, name: str) -> None:
         with self._home.database.write() as connection:
-            removed = stored.delete_credential(connection, self._owner, name)
+            if removed := stored.delete_credential(connection, self._owner, name):
+                self._audit(connection, "credential.remove", name)
         if not removed:
             raise NotFound(f"There is no credential '{name}'.{did_you_mean(name, (each.name for each in self.list()))}")
 
@@ -51,16 +59,22 @@ class Credentials:
         bound = {
             slot: self._from_store(chosen[slot])
             if slot in chosen
-            else self._from_environment(slot) or self._from_store(slot)
+            else self.from_environment(slot) or self._from_store(slot)
             for slot in slots
         }
         return {slot: credential for slot, credential in bound.items() if credential}
+
+    def _audit(self, connection: Connection, action: str, name: str) -> None:
+        # Imported here, since every `treadle run` loads this module and has no use for accounts.
+        from treadle.platform.accounts.audit import audit
+
+        audit(connection, self._owner, action, name)
 
     def _from_store(self, slot: str) -> Credential | None:
         with self._home.database.read() as connection:
             return stored.load_credential(connection, self._home.vault, self._owner, slot)
 
-    def _from_environment(self, slot: str) -> Credential | None:
+    def from_environment(self, slot: str) -> Credential | None:
         variable = variable_for(slot)
         # The environment is the operator's, and must not serve a teammate.
         if self._owner != LOCAL_USER or not (text := os.environ.get(variable, "").strip()):
@@ -74,6 +88,19 @@ class Credentials:
                 f'{variable} must be an API key, or JSON such as {{"user": "…", "secret": "…"}} or '
                 '{"header": "X-Key", "secret": "…", "hosts": ["api.example.com"]}.'
             ) from None
+
+
+def make_credential(secret: str, *, user: str | None, header: str | None, hosts: Iterable[str]) -> Credential:
+    """From what a person typed or pasted. Only a password keeps the spaces around it."""
+    if user is not None and header is not None:
+        raise InputError("Give a user or a header, not both.")
+    return Credential(
+        kind="password" if user is not None else "header" if header else "api_key",
+        secret=secret.strip("\r\n") if user is not None else secret.strip(),
+        user=user or "",
+        header=header or "Authorization",
+        hosts=tuple(hosts),
+    )
 
 
 def variable_for(slot: str) -> str:
@@ -93,6 +120,11 @@ def _check(credential: Credential) -> Credential:
         raise InputError("The secret must be one line of text, and not empty.")
     if credential.kind == "header" and not credential.hosts:
         raise InputError("A header credential must name the hosts that it may be sent to.")
+    if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", credential.header, re.ASCII):
+        raise InputError("A header's name holds letters, digits and -, with no colon or space.")
     for host in credential.hosts:
-        HostPattern.parse(host)
+        try:
+            HostPattern.parse(host)
+        except ValueError:
+            raise InputError("Write each host as host, host:port or *.domain, with no scheme or path.") from None
     return credential

@@ -3,16 +3,17 @@
 import functools
 from pathlib import Path
 
-from pydantic import Field, PositiveInt
+from pydantic import PositiveInt
 
 from treadle import limits
+from treadle.errors import InputError
 from treadle.platform.settings import EnvironmentSettings
 from treadle.store.files import FileSpace
 from treadle.store.storage import Folder, Storage
 
 
 class FileSettings(EnvironmentSettings):
-    files_url: str | None = Field(default=None, pattern=r"^(s3|gs)://[^/]+")
+    files_url: str | None = None
     files_quota_mib: PositiveInt = limits.USER_FILES_BYTES // limits.MIB
 
 
@@ -26,4 +27,6 @@ def open_file_space(home_folder: Path) -> FileSpace:
 def _bucket(url: str) -> Storage:
     from treadle.store.bucket import Bucket
 
+    if not url.startswith(("s3://", "gs://")):
+        raise InputError("TREADLE_FILES_URL must be s3://BUCKET/PREFIX or gs://BUCKET/PREFIX. Unset it for local disk.")
     return Bucket(url)

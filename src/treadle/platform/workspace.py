@@ -10,7 +10,7 @@ from collections.abc import AsyncIterable
 from dataclasses import dataclass
 from typing import IO
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from treadle import limits
 from treadle.errors import InputError, NotFound
@@ -19,11 +19,10 @@ from treadle.platform.home import Home
 from treadle.sdk.errors import BlockError
 from treadle.sdk.files import split_handle
 from treadle.store import workspace as stored
-from treadle.store.contents import unused_keys, use_content
+from treadle.store.contents import mentioned_files, unused_keys, use_content
 from treadle.store.files import Download, check_size, delete_if_unused
 from treadle.store.paging import Page, Paging
 from treadle.store.storage import disk_errors
-from treadle.store.tables.runs import state
 from treadle.store.workspace import WorkspaceFile
 
 RECENT_SECONDS = 3600
@@ -99,17 +98,12 @@ class Workspace:
 
 
 def delete_unused_files(home: Home, *, spare_seconds: float = RECENT_SECONDS) -> int:
-    """Delete content that no workspace, run or agent's state refers to. Returns how many. Any process may call it."""
+    """Delete content that no workspace, run, preset or agent's state refers to. Returns how many."""
     before = time.time() - spare_seconds
     with home.database.read() as connection:
         if not (keys := unused_keys(connection, before)):
             return 0
-        mentions = connection.execute(
-            select(state.c.owner, state.c.value).where(state.c.value.contains("treadle-file:"))
-        )
-        mentioned = {
-            (owner, digest) for owner, text in mentions for digest in re.findall(r"treadle-file:(\w{64})", text)
-        }
+        mentioned = mentioned_files(connection)
     for owner, digest in mentioned:
         with home.database.write() as connection:
             use_content(connection, owner, digest)

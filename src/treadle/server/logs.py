@@ -6,7 +6,7 @@ import re
 import sys
 import traceback
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
@@ -14,10 +14,9 @@ from treadle.platform.settings import EnvironmentSettings
 
 _ANY_CASE = BeforeValidator(str.lower)
 _HIDDEN = (
-    (re.compile(r"(/[^\s?]*+)\?\S*[^\s\"']"), r"\1"),  # A query string.
+    (re.compile(r"(?<=\S)\?\S*[^\s\"']"), ""),  # A query string.
     (re.compile(r"(?<=://)[^\s/]+@"), ""),  # A user and password in a URL.
 )
-_POLLED = ("/healthz", "/metrics")
 _LONGEST_MESSAGE = 4000
 
 
@@ -34,7 +33,7 @@ class _Formatter(logging.Formatter):
         self._as_json, self._exception_text = as_json, exception_text
 
     def format(self, record: logging.LogRecord) -> str:
-        message, fields = _message_and_fields(record)
+        message, fields = _message(record), getattr(record, "fields", {})
         moment = datetime.fromtimestamp(record.created, UTC)
         error = record.exc_info and record.exc_info[1]
         stack = self._stack(error) if error else ""
@@ -57,28 +56,16 @@ class _Formatter(logging.Formatter):
         return f"Traceback (most recent call last):\n{''.join(stacks)}TREADLE_LOG_EXCEPTION_TEXT=true shows its text."
 
 
-def _message_and_fields(record: logging.LogRecord) -> tuple[str, dict[str, Any]]:
-    if record.name == "uvicorn.access" and isinstance(record.args, tuple):
-        client, method, target, _, status = record.args
-        path = _scrub(str(target).partition("?")[0])
-        fields = {"event": "request", "method": method, "path": path, "status": status, "client": client}
-        return f"{method} {path} {status}", fields
-    message = record.getMessage().strip()
-    if record.name == "asyncio":
-        message = message.partition("\n")[0]  # The rest shows the task, with its exception's text.
-    return _scrub(message), getattr(record, "fields", {})
+def _message(record: logging.LogRecord) -> str:
+    message = record.getMessage().strip()[:_LONGEST_MESSAGE]
+    # After the first line, asyncio shows a task with its exception's text, and PostgreSQL a row's values.
+    return _scrub(message.partition("\n")[0])
 
 
 def _scrub(text: str) -> str:
-    text = text[:_LONGEST_MESSAGE] if "\n" not in text else text
     for pattern, replacement in _HIDDEN:
         text = pattern.sub(replacement, text)
     return text
-
-
-def _is_worth_a_line(record: logging.LogRecord) -> bool:
-    """A probe that succeeded is not."""
-    return not (isinstance(record.args, tuple) and record.args[2] in _POLLED and record.args[4] == 200)
 
 
 def configure_logging() -> None:
@@ -96,7 +83,6 @@ def configure_logging() -> None:
     logging.captureWarnings(True)
     for name, floor in floors.items():
         logging.getLogger(name).setLevel(max(level, floor))
-    logging.getLogger("uvicorn.access").addFilter(_is_worth_a_line)
     # DBOS adds a handler of its own unless it finds one.
     dbos = logging.getLogger("dbos")
     dbos.handlers, dbos.propagate = [handler], False

@@ -1,12 +1,14 @@
 """Rows of stored content. Whoever refers to one, or retires one, locks its row first."""
 
+import re
 import secrets
 import time
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, update
+from sqlalchemy import Connection, Select, Text, cast, delete, exists, func, select, update
 
+from treadle.store.tables.library import presets
+from treadle.store.tables.runs import state
 from treadle.store.tables.workspace import contents, run_files, workspace_files
 
 _UNUSED = ~exists().where(run_files.c.content == contents.c.key) & ~exists().where(
@@ -20,19 +22,23 @@ class Content:
     size: int
 
 
-def _whole(owner: str, digest: str) -> ColumnElement[bool]:
-    return (contents.c.owner == owner) & (contents.c.digest == digest) & contents.c.is_whole
+def _first_whole(owner: str, digest: str) -> Select[str, int]:
+    """Two saves of the same bytes at once can leave two rows."""
+    query = select(contents.c.key, contents.c.size).filter_by(owner=owner, digest=digest, is_whole=True)
+    return query.order_by(contents.c.key).limit(1)
 
 
 def find_content(connection: Connection, owner: str, digest: str) -> Content | None:
-    row = connection.execute(select(contents.c.key, contents.c.size).where(_whole(owner, digest))).first()
+    row = connection.execute(_first_whole(owner, digest)).first()
     return Content(*row) if row else None
 
 
 def use_content(connection: Connection, owner: str, digest: str) -> str | None:
     """Its key, if it is there. It cannot be retired until the transaction ends, and counts as recent."""
-    query = update(contents).where(_whole(owner, digest)).values(used_at=time.time()).returning(contents.c.key)
-    return min(connection.scalars(query), default=None)
+    key: str | None = connection.scalar(_first_whole(owner, digest).with_for_update())
+    if key:
+        connection.execute(update(contents).filter_by(key=key).values(used_at=time.time()))
+    return key
 
 
 def begin_content(connection: Connection, owner: str, digest: str, size: int) -> str:
@@ -57,6 +63,15 @@ def unused_keys(connection: Connection, before: float) -> list[str]:
     return list(connection.scalars(select(contents.c.key).where(contents.c.used_at < before, _UNUSED)))
 
 
+def mentioned_files(connection: Connection) -> set[tuple[str, str]]:
+    """The owner and digest of each handle in an agent's state or a preset."""
+    found: set[tuple[str, str]] = set()
+    for owners, texts in ((state.c.owner, state.c.value), (presets.c.owner, cast(presets.c.inputs, Text))):
+        for owner, text in connection.execute(select(owners, texts).where(texts.contains("treadle-file:"))):
+            found.update((owner, digest) for digest in re.findall(r"treadle-file:([0-9a-f]{64})", text))
+    return found
+
+
 def retire_content(connection: Connection, key: str, before: float) -> bool:
     """Whether it was unused, and now can never be used again."""
     # On PostgreSQL, only a statement that starts after the lock is won sees what its last holder added.
@@ -69,7 +84,5 @@ def forget_content(connection: Connection, key: str) -> None:
     connection.execute(delete(contents).where(contents.c.key == key))
 
 
-def whole_contents(connection: Connection) -> Iterable[Content]:
-    return [
-        Content(*row) for row in connection.execute(select(contents.c.key, contents.c.size).where(contents.c.is_whole))
-    ]
+def whole_keys(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(contents.c.key).where(contents.c.is_whole)))

@@ -1,11 +1,14 @@
-"""Credentials at rest."""
+"""Credentials at rest, and the slots that each user has bound to them."""
 
 import time
 from dataclasses import asdict, dataclass
+from typing import Any
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, Table, delete, select, update
 
 from treadle.sdk.credentials import Credential
+from treadle.store.database import insert_if_new
+from treadle.store.paging import Page, Paging, read_page
 from treadle.store.tables.runs import credentials
 from treadle.store.tables.workspace import bindings
 from treadle.store.vault import Vault
@@ -21,31 +24,56 @@ class CredentialInfo:
     created_at: float
 
 
-def save_credential(connection: Connection, vault: Vault, owner: str, name: str, credential: Credential) -> None:
-    delete_credential(connection, owner, name)
+_SHOWN = select(*credentials.c["name", "kind", "hosts", "created_at"])
+
+
+def save_credential(
+    connection: Connection, vault: Vault, owner: str, name: str, credential: Credential
+) -> CredentialInfo:
     shown = CredentialInfo(name, credential.kind, list(credential.hosts), time.time())
-    connection.execute(credentials.insert().values(owner=owner, sealed=vault.seal(asdict(credential)), **vars(shown)))
+    _put(connection, credentials, {"owner": owner, "sealed": vault.seal(asdict(credential)), **vars(shown)})
+    return shown
 
 
 def load_credential(connection: Connection, vault: Vault, owner: str, name: str) -> Credential | None:
-    query = select(credentials.c.sealed).where(credentials.c.owner == owner, credentials.c.name == name)
-    if (sealed := connection.scalar(query)) is None:
+    if (sealed := connection.scalar(select(credentials.c.sealed).filter_by(owner=owner, name=name))) is None:
         return None
     fields = vault.open(sealed)
     return Credential(**{**fields, "hosts": tuple(fields["hosts"])})
 
 
 def list_credentials(connection: Connection, owner: str) -> list[CredentialInfo]:
-    rows = connection.execute(select(credentials).where(credentials.c.owner == owner).order_by(credentials.c.name))
-    return [CredentialInfo(row.name, row.kind, row.hosts, row.created_at) for row in rows]
+    rows = connection.execute(_SHOWN.filter_by(owner=owner).order_by(credentials.c.name))
+    return [CredentialInfo(*row) for row in rows]
+
+
+def page_credentials(connection: Connection, owner: str, paging: Paging) -> Page[CredentialInfo]:
+    query = _SHOWN.filter_by(owner=owner)
+    return read_page(
+        connection, query, [credentials.c.name], paging, lambda row: CredentialInfo(*row), descending=False
+    )
 
 
 def delete_credential(connection: Connection, owner: str, name: str) -> bool:
-    query = delete(credentials).where(credentials.c.owner == owner, credentials.c.name == name)
-    return connection.execute(query).rowcount > 0
+    return connection.execute(delete(credentials).filter_by(owner=owner, name=name)).rowcount > 0
 
 
 def read_bindings(connection: Connection, owner: str, agent: str) -> dict[str, str]:
     """A credential's name for each slot that this user has bound."""
-    query = select(bindings.c.slot, bindings.c.credential).where(bindings.c.owner == owner, bindings.c.agent == agent)
-    return {row.slot: row.credential for row in connection.execute(query)}
+    rows = connection.execute(select(bindings).filter_by(owner=owner, agent=agent))
+    return {row.slot: row.credential for row in rows}
+
+
+def save_binding(connection: Connection, owner: str, agent: str, slot: str, credential: str) -> None:
+    _put(connection, bindings, {"owner": owner, "agent": agent, "slot": slot, "credential": credential})
+
+
+def delete_binding(connection: Connection, owner: str, agent: str, slot: str) -> bool:
+    return connection.execute(delete(bindings).filter_by(owner=owner, agent=agent, slot=slot)).rowcount > 0
+
+
+def _put(connection: Connection, table: Table, row: dict[str, Any]) -> None:
+    """Add or replace, whatever others do to the same key meanwhile."""
+    replace = update(table).where(*(column == row[column.name] for column in table.primary_key)).values(row)
+    while not (connection.execute(replace).rowcount or connection.scalar(insert_if_new(connection, table), row)):
+        pass

@@ -72,16 +72,20 @@ class FileStore:
         return make_handle(digest, name)
 
     def open(self, digest: str, name: str) -> Download:
-        with self._database.read() as connection:
-            content = contents.find_content(connection, self._owner, digest)
+        missing = None
+        # A copy may be deleted between the look-up and the read, while another copy stays.
+        while (content := self._find(digest)) and content != missing:
+            try:
+                return Download(name, content.size, self.space.storage.get(content.key))
+            except FileNotFoundError:
+                missing = content
         if content is None:
             raise NotFound(_not_theirs(name))
-        try:
-            return Download(name, content.size, self.space.storage.get(content.key))
-        except FileNotFoundError:
-            raise NotFound(
-                f"The content of '{name}' is missing. Every process needs the same folder or TREADLE_FILES_URL."
-            ) from None
+        raise NotFound(f"The content of '{name}' is missing. Every process needs the same folder or TREADLE_FILES_URL.")
+
+    def _find(self, digest: str) -> contents.Content | None:
+        with self._database.read() as connection:
+            return contents.find_content(connection, self._owner, digest)
 
     def put(self, content: IO[bytes], digest: str, size: int, keep: Keep) -> None:
         space = self.space

@@ -47,8 +47,11 @@ class Folder:
         return opened
 
     def delete(self, key: str) -> None:
+        path = self._path / key
         with disk_errors():
-            (self._path / key).unlink(missing_ok=True)
+            # If it never appeared, a process that was killed may have left a part of it.
+            for each in [path] if path.exists() else path.parent.glob(f"{path.name}.*.partial"):
+                each.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -63,7 +66,7 @@ def disk_errors() -> Iterator[None]:
 def whole_file(path: Path, *, replace: bool = True) -> Iterator[IO[bytes]]:
     """A private file that appears whole, and on disk, when the block ends. Otherwise nothing changes."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, partial = tempfile.mkstemp(dir=path.parent, suffix=".partial")
+    descriptor, partial = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name}.", suffix=".partial")
     try:
         with os.fdopen(descriptor, "wb") as stream:
             yield stream

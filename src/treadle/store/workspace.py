@@ -56,4 +56,6 @@ def set_path(connection: Connection, owner: str, path: str, key: str) -> str | N
 
 def delete_path(connection: Connection, owner: str, path: str) -> str | None:
     """The key of the content that was there, if any."""
-    return connection.scalar(delete(workspace_files).where(_at(owner, path)).returning(workspace_files.c.content))
+    query = delete(workspace_files).where(_at(owner, path)).returning(workspace_files.c.content)
+    key: str | None = connection.scalar(query)
+    return key

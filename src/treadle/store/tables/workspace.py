@@ -2,6 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, ForeignKey, Index, Table, Text
 
+from treadle.store.tables.library import agents
 from treadle.store.tables.runs import runs
 from treadle.store.tables.schema import metadata
 
@@ -42,7 +43,8 @@ bindings = Table(
     "bindings",
     metadata,
     Column("owner", Text, primary_key=True),
-    Column("agent", Text, primary_key=True),
+    Column("agent", Text, ForeignKey(agents.c.id, ondelete="CASCADE"), primary_key=True),
     Column("slot", Text, primary_key=True),
     Column("credential", Text, nullable=False),
+    Index("ix_bindings_agent", "agent"),
 )

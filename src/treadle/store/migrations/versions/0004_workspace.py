@@ -9,14 +9,6 @@ down_revision = "0003"
 
 def upgrade() -> None:
     op.create_table(
-        "bindings",
-        sa.Column("owner", sa.Text(), nullable=False),
-        sa.Column("agent", sa.Text(), nullable=False),
-        sa.Column("slot", sa.Text(), nullable=False),
-        sa.Column("credential", sa.Text(), nullable=False),
-        sa.PrimaryKeyConstraint("owner", "agent", "slot", name=op.f("pk_bindings")),
-    )
-    op.create_table(
         "contents",
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("owner", sa.Text(), nullable=False),
@@ -27,6 +19,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("key", name=op.f("pk_contents")),
     )
     op.create_index("ix_contents_owner", "contents", ["owner", "digest", "size"], unique=False)
+    op.create_table(
+        "bindings",
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("agent", sa.Text(), nullable=False),
+        sa.Column("slot", sa.Text(), nullable=False),
+        sa.Column("credential", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["agent"], ["agents.id"], name=op.f("fk_bindings_agent"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("owner", "agent", "slot", name=op.f("pk_bindings")),
+    )
+    op.create_index("ix_bindings_agent", "bindings", ["agent"], unique=False)
     op.create_table(
         "workspace_files",
         sa.Column("owner", sa.Text(), nullable=False),
