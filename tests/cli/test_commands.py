@@ -5,6 +5,7 @@ import select
 
 import pytest
 
+import treadle
 from tests.support.cli import finish
 from tests.support.model import ScriptedModel
 
@@ -68,6 +69,21 @@ def test_files_go_in_by_path_and_come_out_with_out(cli, agent_file, tmp_path):
         "copy.txt": "mine",
         "copy-2.txt": "hello",
     }
+
+
+def test_an_imported_file_input_takes_a_data_uri_too(tmp_path):
+    nodes = [
+        {
+            "id": "in",
+            "block_id": "95ead23f-8283-4654-aef3-10c053b74a31",
+            "input_default": {"name": "f", "base_64": True},
+        },
+        {"id": "out", "block_id": "363ae599-353e-4804-937e-b2ee3cef3da4", "input_default": {"name": "same"}},
+    ]
+    links = [{"source_id": "in", "source_name": "result", "sink_id": "out", "sink_name": "value"}]
+    (tmp_path / "export.json").write_text(json.dumps({"name": "Echo", "nodes": nodes, "links": links}))
+    uri = "data:text/plain;base64,aGk="
+    assert treadle.load(tmp_path / "export.json").run({"f": uri}).outputs == {"same": [uri]}
 
 
 def test_a_review_exits_3_and_the_same_id_continues_the_run(cli, agent_file):

@@ -147,6 +147,16 @@ def test_a_running_server_continues_what_the_command_line_began(served, agent_fi
     assert wait_until(lambda: ok(served.first_admin.get(f"/runs/{waiting['id']}"))["outputs"]) == {"text": ["draft"]}
 
 
+def test_a_preset_runs_its_own_version_under_the_inputs_given(api):
+    text = "treadle: 1\ninputs: {a: {}, b: {}}\noutputs: {%s: [inputs.a, inputs.b]}"
+    agent = ok(api.post("/agents", content=text % "first"))["id"]
+    preset = ok(api.post(f"/agents/{agent}/presets", json={"name": "usual", "inputs": {"a": 1, "b": 2}}))["id"]
+    ok(api.post(f"/agents/{agent}/versions?base_version=1", content=text % "second"))
+    record = ok(api.post(f"/agents/{agent}/runs?wait=100", json={"preset": preset, "inputs": {"b": 3}}))
+    assert record["outputs"] == {"first": [1, 3]}
+    assert start_run(api, agent, {"a": 1, "b": 2})["outputs"] == {"second": [1, 2]}
+
+
 def test_one_block_runs_alone(api):
     def alone(name, **inputs):
         return api.post(f"/blocks/{name}/runs?wait=100", json={"inputs": inputs})

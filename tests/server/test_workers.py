@@ -14,7 +14,7 @@ from tests.support.cli import wait_until
 from tests.support.postgres import Postgres
 from tests.support.served import Served, add_agent, ok, start_run
 from treadle.store.holders import DEAD_SECONDS
-from treadle.store.tables.runs import journal, runs
+from treadle.store.tables.runs import documents, journal, runs
 
 ITEMS = list(range(5))
 
@@ -105,14 +105,13 @@ def test_a_frozen_worker_that_wakes_commits_nothing_and_begins_no_write(tmp_path
             api = heir.client(api.key)
             [review] = result(api, run)["reviews"]
             with heir.home.database.read() as connection:
-                before = connection.execute(select(journal)).all()
+                before = connection.execute(select(journal).order_by(journal.c.seq)).all()
                 shop.release.set()
                 frozen.process.send_signal(signal.SIGCONT)
                 wait_until(lambda: "taken over" in frozen.log)
-                assert [each for each in connection.execute(select(journal)) if each.kind != "status"] == [
-                    each for each in before if each.kind != "status"
-                ]
-            assert sorted(shop.sent().elements()) == [(0, 0), (0, 1), (0, 2)]
+                assert connection.execute(select(journal).order_by(journal.c.seq)).all() == before
+            # Left to itself, the old worker would now have sent items 3 and 4, which its heir has done.
+            assert shop.sent() == {(0, item): 1 for item in ITEMS}
             ended = ok(api.post(f"/reviews/{review['id']}/reject?wait=100", json={"value": {"item": 2}}))
     assert ended["outputs"] == {"sent": [ITEMS]}
     assert set(shop.sent().values()) == {1}
@@ -191,6 +190,7 @@ def test_retention_deletes_only_old_runs_that_have_ended(tmp_path, database_url)
         quick = add_agent(api, "nodes: {new: {block: state.only_new, with: {items: [a]}}}\noutputs: {new: new.items}")
         old, recent = (start_run(api, quick)["id"] for _ in range(2))
         waiting = start_run(api, add_agent(api, "nodes: {ask: {block: flow.review, with: {value: 1}}}"))["id"]
+        ok(api.delete(f"/agents/{add_agent(api, 'name: Never run')}"))
         served.process.terminate()
         served.process.wait()
         with served.home.database.write() as connection:
@@ -198,6 +198,8 @@ def test_retention_deletes_only_old_runs_that_have_ended(tmp_path, database_url)
         served.start()
         wait_until(lambda: api.get(f"/runs/{old}").status_code == 404)
         assert {each["id"] for each in ok(api.get("/runs"))["items"]} == {recent, waiting}
+        with served.home.database.read() as connection:
+            wait_until(lambda: connection.scalar(select(func.count()).select_from(documents)) == 2)
         assert start_run(api, quick)["outputs"] == {"new": [[]]}, "what the deleted run saw stays seen"
 
 

@@ -42,7 +42,9 @@ def describe_blocks(blocks: Mapping[str, Signature]) -> Iterator[dict[str, Json]
         }
 
 
-def one_block_export(key: str, values: Mapping[str, Json], blocks: Mapping[str, Signature]) -> tuple[Json, dict[str, Json]]:
+def one_block_export(
+    key: str, values: Mapping[str, Json], blocks: Mapping[str, Signature]
+) -> tuple[Json, dict[str, Json]]:
     """An export that runs one block and has an output for each of its pins, and the inputs to run it with."""
     if key not in _RUNNABLE:
         raise NotFound(f"There is no block '{key}' that can be executed. GET /external-api/v1/blocks lists them.")
@@ -54,7 +56,9 @@ def one_block_export(key: str, values: Mapping[str, Json], blocks: Mapping[str, 
     nodes: list[Json] = [{"id": "it", "block_id": key, "input_default": stored}]
     nodes += [{"id": f"in {pin}", "block_id": _INPUT_ID, "input_default": {"name": pin}} for pin in inputs]
     nodes += [{"id": f"out {pin}", "block_id": OUTPUT_ID, "input_default": {"name": pin}} for pin in outputs]
-    ends = [(f"in {pin}", "result", "it", pin) for pin in inputs] + [("it", pin, f"out {pin}", "value") for pin in outputs]
+    ends = [(f"in {pin}", "result", "it", pin) for pin in inputs] + [
+        ("it", pin, f"out {pin}", "value") for pin in outputs
+    ]
     links = [dict(zip(("source_id", "source_name", "sink_id", "sink_name"), each, strict=True)) for each in ends]
     return {"name": entry.class_name, "description": "", "nodes": nodes, "links": links}, inputs
 
@@ -62,10 +66,15 @@ def one_block_export(key: str, values: Mapping[str, Json], blocks: Mapping[str, 
 def _pins(entry: Entry, signature: Signature) -> tuple[dict[str, Schema], dict[str, Schema]]:
     error = {ERROR_PIN: {"type": "string"}}
     if signature.name.startswith(ADAPTER_PREFIX):
-        return {pin: each for pin, each in signature.inputs.items() if pin not in _OUR_PINS}, {**signature.outputs, **error}
+        return {pin: each for pin, each in signature.inputs.items() if pin not in _OUR_PINS}, {
+            **signature.outputs,
+            **error,
+        }
 
     def renamed(names: Mapping[str, str], schemas: Mapping[str, Schema]) -> dict[str, Schema]:
-        return {pin: schema_at({"type": "object", "properties": schemas}, parse_path(ours)) for pin, ours in names.items()}
+        return {
+            pin: schema_at({"type": "object", "properties": schemas}, parse_path(ours)) for pin, ours in names.items()
+        }
 
     return renamed(entry.inputs, signature.inputs), renamed(entry.outputs, signature.outputs) | error
 

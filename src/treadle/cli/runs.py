@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from treadle.cli.terminal import AsJson, plain_errors
+from treadle.cli.terminal import AsJson, plain_errors, say
 from treadle.errors import InputError, TreadleError
 
 if TYPE_CHECKING:
@@ -45,6 +45,8 @@ def run(
     with plain_errors(partial(_refusal, run_id) if as_json else None):
         home = Home()
         runnable = load_agent_file(file, home.catalogue)
+        for note in runnable.notes:
+            say(f"note: {note}", "yellow")
         declared = runnable.agent.inputs
         given = store_file_inputs(declared, gather_inputs(declared, pairs or [], inputs), home.files(LOCAL_USER))
         request = RunRequest(runnable, str(file.resolve()), given, Choices(model, budget, review_writes))

@@ -62,7 +62,7 @@ class Dataflow:
         self.outputs: dict[str, list[Json]] = {}
         self.missed: list[tuple[Route, str]] = []
         """Paths that led nowhere, and that no step will fail for."""
-        self._drop_missing = drop_missing
+        self.drop_missing = drop_missing
         self._queues: dict[Wired, _Queues] = {}
         self._active = 0
         self._started: list[Step] = []
@@ -145,11 +145,11 @@ class Dataflow:
         except PathError as error:
             reason = f"{route.link} leads nowhere: {error}"
         else:
-            if selected is not None or not self._drop_missing:
+            if selected is not None or not self.drop_missing:
                 return selected
             reason = f"{route.link} is null."
         if not route.link.optional:
-            if route.target and not self._drop_missing:
+            if route.target and not self.drop_missing:
                 return Missing(reason)
             self.missed.append((route, reason))
         return ABSENT

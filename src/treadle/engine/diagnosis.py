@@ -31,7 +31,7 @@ def shortfalls(flow: Dataflow, errors: Mapping[str, str]) -> Iterator[tuple[str,
             yield route.link.node, f"Node '{route.target.node.name}' was sent nothing, because {reason}"
         elif route.output in flow.outputs:
             yield route.link.node, f"Output '{route.output}' lacks a value, because {reason}"
-    if flow._drop_missing:
+    if flow.drop_missing:
         yield from _stalls(flow, errors)
 
 

@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 
 from sqlalchemy import Connection
 
-from treadle.errors import InputError
+from treadle.errors import Forbidden
 from treadle.graph.document import Document
 from treadle.graph.inputs import plain_json
 from treadle.graph.values import Json
@@ -117,6 +117,6 @@ def _checked(home: Home, segment: Segment) -> Segment:
     if disabled := home.settings.disabled_blocks.replace(",", " ").split():
         for node in segment.runnable.agent.reachable_nodes():
             if any(fnmatchcase(node.block, pattern) for pattern in disabled):
-                raise InputError(f"Node '{node.name}' uses {node.block}, which TREADLE_DISABLED_BLOCKS switches off.")
+                raise Forbidden(f"Node '{node.name}' uses {node.block}, which TREADLE_DISABLED_BLOCKS switches off.")
     check_ready(segment.runnable, segment.options, segment.credentials, home.models)
     return segment

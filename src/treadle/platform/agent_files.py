@@ -15,8 +15,13 @@ _SUFFIXES = (".yaml", ".yml", ".json")
 
 
 def load_agent_file(path: Path, catalogue: Catalogue) -> Runnable:
+    return catalogue.prepare(*read_agent_file(path, catalogue))
+
+
+def read_agent_file(path: Path, catalogue: Catalogue) -> tuple[Document, list[Problem]]:
+    """Not yet validated. The problems are those of reading the nested files."""
     reader = _Reader(catalogue)
-    return catalogue.prepare(reader.read(path, ()), reader.problems)
+    return reader.read(path, ()), reader.problems
 
 
 def read_limited(path: Path, most: int) -> bytes:

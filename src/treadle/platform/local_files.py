@@ -29,6 +29,9 @@ def _store(value: Json, schema: Schema, files: Files) -> Json:
         return {key: _store(member, member_schema(by_type["object"], key), files) for key, member in value.items()}
     if not is_file_schema(schema) or not isinstance(value, str | os.PathLike) or is_file(value):
         return value
+    takes_address = any(each.get("format") == "uri" for each in alternatives(schema))
+    if takes_address and str(value).startswith(("http://", "https://", "data:")):
+        return value
     path = Path(value).expanduser()
     try:
         return files.save(read_limited(path, limits.FILE_BYTES), path.name)

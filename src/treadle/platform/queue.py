@@ -60,7 +60,6 @@ class Queue:
             "use_listen_notify": False,
             "enable_otlp": False,
             "log_level": "ERROR",
-            "notification_listener_polling_interval_sec": 60,
         }
         DBOS(config=config)
         DBOS.launch()

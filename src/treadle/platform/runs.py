@@ -60,9 +60,12 @@ class Runs:
                 )
         return record
 
-    def get(self, run_id: str) -> RunRecord:
+    def get(self, run_id: str, *, agent: str | None = None) -> RunRecord:
         with self._home.database.read() as connection:
-            return read_run_record(connection, stored.find_run(connection, self._owner, run_id))
+            row = stored.find_run(connection, self._owner, run_id)
+            if agent not in (None, row.agent):
+                raise NotFound(f"Agent '{agent}' has no run '{run_id}'.")
+            return read_run_record(connection, row)
 
     async def _run(self, run_id: str, hold: Callable[[], Segment | None]) -> RunRecord:
         ending = await segments.run(self._home, hold, self._observer)

@@ -19,7 +19,8 @@ from treadle.platform.workspace import delete_unused_files
 from treadle.store import runs as stored
 from treadle.store.database import StoreError
 from treadle.store.runs import RunRow
-from treadle.store.tables.runs import inbox, runs, seen
+from treadle.store.tables.library import versions
+from treadle.store.tables.runs import documents, inbox, runs, seen
 
 logger = logging.getLogger(__name__)
 
@@ -106,11 +107,13 @@ class Upkeep:
             self._worker.announce_work()
 
     def _tidy(self) -> None:
-        if days := self._worker.settings.retention_days:
-            deleted = True
-            while deleted:
-                with self._home.database.write() as connection:
-                    deleted = _delete_old_runs(connection, time.time() - days * 24 * 3600)
+        days = deleted = self._worker.settings.retention_days
+        while deleted:
+            with self._home.database.write() as connection:
+                deleted = _delete_old_runs(connection, time.time() - days * 24 * 3600)
+        with self._home.database.write() as connection:
+            unused = select(documents.c.digest).except_(*(select(table.c.document) for table in (runs, versions)))
+            connection.execute(delete(documents).where(documents.c.digest.in_(unused)))
         delete_unused_files(self._home)
         self._worker.queue.forget_finished(time.time() - 3600)
         with self._home.database.write() as connection:

@@ -16,7 +16,7 @@ from treadle.errors import InputError
 from treadle.graph.document import read_document
 from treadle.graph.problems import InvalidAgent
 from treadle.graph.values import Json
-from treadle.platform.agent_files import _Reader, read_limited
+from treadle.platform.agent_files import read_agent_file, read_limited
 from treadle.platform.catalogue import catalogue_for
 
 LOCK_FILE = "treadle.lock"
@@ -87,10 +87,11 @@ class AgentFolder:
             return True
 
     def read(self, file: str) -> LocalAgent:
-        path, reader = self._path / file, _Reader(self._catalogue)
-        nested = {reference: child.data for reference, child in reader.read(path, ()).inlined.items()}
-        if reader.problems:
-            raise InvalidAgent(reader.problems)
+        path = self._path / file
+        document, problems = read_agent_file(path, self._catalogue)
+        if problems:
+            raise InvalidAgent(problems)
+        nested = {reference: child.data for reference, child in document.inlined.items()}
         return LocalAgent(with_nested(plain(read_limited(path, limits.AGENT_FILE_BYTES).decode()), nested), nested)
 
     def has(self, file: str) -> bool:
