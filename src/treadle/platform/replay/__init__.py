@@ -1,0 +1,1 @@
+"""Runs as tests: recording them, and replaying them offline."""
