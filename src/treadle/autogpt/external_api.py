@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from treadle.autogpt import ADAPTER_PREFIX
-from treadle.autogpt.parts import _OUR_PINS
+from treadle.autogpt.parts import OUR_PINS
 from treadle.autogpt.table import BLOCKS, NESTED_ID, NOTE_ID, OUTPUT_ID, Entry
 from treadle.errors import NotFound
 from treadle.graph.paths import parse_path
@@ -66,7 +66,7 @@ def one_block_export(
 def _pins(entry: Entry, signature: Signature) -> tuple[dict[str, Schema], dict[str, Schema]]:
     error = {ERROR_PIN: {"type": "string"}}
     if signature.name.startswith(ADAPTER_PREFIX):
-        return {pin: each for pin, each in signature.inputs.items() if pin not in _OUR_PINS}, {
+        return {pin: each for pin, each in signature.inputs.items() if pin not in OUR_PINS}, {
             **signature.outputs,
             **error,
         }

@@ -42,6 +42,7 @@ class GraphImport:
     def agent(self) -> dict[str, Json]:
         """Empty keys are left to the caller to drop."""
         self._check()
+        self._note_unseeded()
         for name in ("instructions", "recommended_schedule_cron"):
             self._add_note(name, getattr(self._graph, name))
         for part in self._parts.values():
@@ -72,6 +73,18 @@ class GraphImport:
                 if path is None or len(path) >= limits.DOCUMENT_DEPTH:
                     fault = f"a link {way} '{pin[:200]}', which is not a pin of {_described(part.node)}."
                     refuse((*self._at, "links", index), fault)
+
+    def _note_unseeded(self) -> None:
+        """No value ever reaches such nodes, so a run has no stall to warn of."""
+        waiting = [key for key, part in self._parts.items() if interface.is_input(part.node) or not self._inbound[key]]
+        reached = set(waiting)
+        while waiting:
+            found = {link.sink_id for link in self._outbound[waiting.pop()]} - reached
+            reached |= found
+            waiting += found
+        for key, part in self._parts.items():
+            if part.name and key not in reached:
+                self._maker.note(f"Node '{part.name}' will never run: only a cycle that nothing starts leads to it.")
 
     def _place(self, kind: str, name: str, node: Node) -> None:
         if node.position:
@@ -131,6 +144,8 @@ class GraphImport:
         }
         self._nodes[name] = part.settings | {key: value for key, value in rest.items() if value}
         self._place("nodes", name, part.node)
+        for stand_in, text in part.stand_ins.items():
+            self._nodes[stand_in] = {"block": "autogpt.note", "with": {"text": text}}
         if lost := self._lost_failures(part):
             catcher = self._maker.names.make(f"{name} failed", "failed")
             self._nodes[catcher] = {"block": "flow.fail", "links": {"message": _link(lost, is_sticky=False)}}

@@ -52,4 +52,5 @@ def import_export(data: Json, blocks: Mapping[str, Signature]) -> Imported:
 
 
 def _sub_agent(key: str, graph: Graph) -> SubAgent:
-    return SubAgent(key, graph, *interface.pins_of(graph), interface.secret_inputs(graph.nodes))
+    secrets, required = interface.secret_inputs(graph.nodes), interface.required_inputs(graph.nodes)
+    return SubAgent(key, graph, *interface.pins_of(graph), secrets, required)

@@ -42,6 +42,11 @@ def secret_inputs(nodes: list[Node]) -> set[str]:
     return {name_of(node) for node in nodes if is_input(node) and node.input_default.get("secret")}
 
 
+def required_inputs(nodes: list[Node]) -> set[str]:
+    inputs = declare_inputs(list(filter(is_input, nodes)), set(), lambda _: None)
+    return {name for name, schema in inputs.items() if "default" not in schema}
+
+
 def declare_inputs(nodes: list[Node], also_secret: set[str], note: Callable[[str], None]) -> dict[str, Schema]:
     inputs: dict[str, Schema] = {}
     secret = secret_inputs(nodes) | also_secret
@@ -50,7 +55,9 @@ def declare_inputs(nodes: list[Node], also_secret: set[str], note: Callable[[str
         schema = _schema(node, name, name in secret, note)
         first = inputs.setdefault(name, schema)
         if any(first.get(key) != schema.get(key) for key in ("type", "default")):
-            note(f"Several inputs are called '{name}' but differ in type or default. They now share the first one's.")
+            note(f"Several inputs are called '{name}' but differ in type or default. They now share one of each.")
+        if "default" not in first and schema.get("default") is not None and not is_file_input(node):
+            first |= _default(name, schema["default"], first, note)
     return inputs
 
 

@@ -14,6 +14,7 @@ class SubAgent:
     inputs: set[str]
     outputs: set[str]
     secrets: set[str]
+    required: set[str]
 
 
 def find_agent(node: Node, agents: list[SubAgent]) -> SubAgent | None:
@@ -38,6 +39,11 @@ def _candidates(stored: Mapping[str, Json], agents: list[SubAgent]) -> Iterator[
 def pin_names(schema: Json) -> set[str]:
     properties = schema.get("properties") if isinstance(schema, dict) else None
     return set(properties) if isinstance(properties, dict) else set()
+
+
+def required_pins(schema: Json) -> set[str]:
+    required = schema.get("required") if isinstance(schema, dict) else None
+    return set(map(str, required)) if isinstance(required, list) else set()
 
 
 def stored_inputs(node: Node) -> dict[str, Json]:

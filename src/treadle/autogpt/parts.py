@@ -10,7 +10,7 @@ from treadle.autogpt.conversion import as_json, coerce, to_text
 from treadle.autogpt.export import Link, Node
 from treadle.autogpt.models import DEFAULT_MODEL, native_name
 from treadle.autogpt.naming import Names, snake_case
-from treadle.autogpt.nesting import SubAgent, find_agent, pin_names, stored_inputs
+from treadle.autogpt.nesting import SubAgent, find_agent, pin_names, required_pins, stored_inputs
 from treadle.autogpt.old_templates import double_braces
 from treadle.autogpt.pins import split_pin
 from treadle.autogpt.table import BLOCKS, NESTED_ID, NOTE_ID, Entry
@@ -25,7 +25,7 @@ _UNUSED_PINS = {
     *("name", "title", "description", "advanced", "secret", "placeholder_values", "options", "column_headers"),
 }
 """Where our block lacks one of these, AutoGPT's had no use for it that matters here."""
-_OUR_PINS = {"namespace", "credentials_optional"}
+OUR_PINS = {"namespace", "credentials_optional"}
 _TEMPLATE_PINS = {"format": "values", "prompt": "prompt_values", "sys_prompt": "prompt_values"}
 
 
@@ -42,6 +42,8 @@ class Part:
     """By AutoGPT's pin, the whole source."""
     feeds: dict[Path, Path] = field(default_factory=dict)
     """Static links that the export does not have, from sink to source."""
+    stand_ins: dict[str, str] = field(default_factory=dict)
+    """Notes that emit nothing, by name, in the place of outputs that a nested agent no longer has."""
 
     def sink(self, pin_name: str) -> Path | None:
         """None if there is no such pin."""
@@ -71,6 +73,9 @@ class PartMaker:
 
     def make(self, node: Node, inbound: list[Link], outbound: list[Link]) -> Part:
         entry = node.entry
+        is_named = interface.is_input(node) or interface.is_output(node)
+        if is_named and any(link.sink_name == "name" for link in inbound):
+            self.note(f"'{interface.name_of(node)}' keeps that name, though a link goes to its `name`.")
         if interface.is_input(node):
             return self._input(node, inbound)
         if interface.is_output(node) and self._is_plain_output(node, inbound, outbound):
@@ -110,9 +115,7 @@ class PartMaker:
 
     def _nested(self, node: Node, inbound: list[Link], outbound: list[Link]) -> Part:
         child = find_agent(node, [each for each in self.agents if each.key != self.key])
-        pins = {split_pin(link.source_name, child.outputs if child else ())[0] for link in outbound}
-        stale = pin_names(node.input_default.get("output_schema")) - {ERROR_PIN, *(child.outputs if child else ())}
-        if child is None or pins & stale:
+        if child is None:
             about = {key: node.input_default.get(key) for key in ("agent_name", "graph_id", "graph_version")}
             return self._placeholder(node, about | stored_inputs(node), inbound, outbound)
         part = self._named(node, NESTED_AGENT, child.graph.name)
@@ -125,7 +128,23 @@ class PartMaker:
                 self._note_secret(part, name, value)
             elif sink:
                 part.values[sink] = value
+        self._follow_stored_pins(part, child, inbound, outbound)
         return part
+
+    def _follow_stored_pins(self, part: Part, child: SubAgent, inbound: list[Link], outbound: list[Link]) -> None:
+        """AutoGPT goes by the schemas stored on the node, which the agent may have outgrown."""
+        stored = part.node.input_default
+        given = {sink[0] for sink in (*part.values, *(part.sink(link.sink_name) for link in inbound)) if sink}
+        # A secret stays required: it may have had a value until it was exported.
+        for name in sorted(child.required - child.secrets - given - required_pins(stored.get("input_schema"))):
+            part.values[name,] = None
+        outputs = pin_names(stored.get("output_schema"))
+        linked = {split_pin(link.source_name, outputs)[0] for link in outbound}
+        for name in sorted((outputs & linked) - part.gives.keys()):
+            stand_in = self.names.make(f"{part.name} {name}", "note")
+            part.stand_ins[stand_in] = f"Agent '{child.key}' has no output '{name}', so nothing comes from it."
+            part.gives[name] = (stand_in, "output")
+            self.note(f"Node '{part.name}': {part.stand_ins[stand_in]}")
 
     def _placeholder(self, node: Node, stored: Mapping[str, Json], inbound: list[Link], outbound: list[Link]) -> Part:
         part = self._named(node, PLACEHOLDER)
@@ -143,7 +162,7 @@ class PartMaker:
         part = self._named(node, block, f"{interface.name_of(node)} output" if interface.is_output(node) else "")
         signature, name = self.blocks[block], str(part.name)
         if block.startswith(ADAPTER_PREFIX):
-            part.takes = {pin: (pin,) for pin in signature.inputs if pin not in _OUR_PINS}
+            part.takes = {pin: (pin,) for pin in signature.inputs if pin not in OUR_PINS}
             part.gives = {pin: (name, pin) for pin in signature.outputs}
         part.takes |= {pin: parse_path(path) for pin, path in entry.inputs.items()}
         part.gives |= {pin: (name, *parse_path(path)) for pin, path in {**entry.outputs, ERROR_PIN: ERROR_PIN}.items()}
