@@ -58,7 +58,8 @@ async def authenticate(
     _header: Annotated[None, Depends(_HEADER)],
     _cookie: Annotated[None, Depends(_COOKIE)],
 ) -> Caller:
-    caller = connection.state.caller = await run_in_threadpool(_identify, connection)
+    caller = await run_in_threadpool(_identify, connection)
+    connection.state.caller = caller
     return caller
 
 

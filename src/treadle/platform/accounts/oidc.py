@@ -1,5 +1,7 @@
 """The OpenID Connect code flow. The operator chose the provider, so the outbound guard does not apply."""
 
+import base64
+import hashlib
 import logging
 import time
 from collections.abc import Iterator
@@ -9,8 +11,6 @@ from typing import Any
 from urllib.parse import quote_plus
 
 import httpx2
-from authlib.oauth2.rfc7636 import create_s256_code_challenge
-from authlib.oidc.core import CodeIDToken
 from joserfc import jwt
 from joserfc.errors import JoseError
 from joserfc.jwk import KeySet
@@ -71,6 +71,7 @@ class Provider:
         self._discovered: tuple[float, _Discovery] | None = None
 
     def authorization_url(self, secret: str) -> str:
+        challenge = hashlib.sha256(digest(f"verifier {secret}").encode()).digest()
         query = {
             "response_type": "code",
             "scope": "openid email profile",
@@ -78,21 +79,21 @@ class Provider:
             "redirect_uri": self._redirect_uri,
             "state": digest(f"state {secret}"),
             "nonce": digest(f"nonce {secret}"),
-            "code_challenge": create_s256_code_challenge(digest(f"verifier {secret}")),
+            "code_challenge": base64.urlsafe_b64encode(challenge).decode().rstrip("="),
             "code_challenge_method": "S256",
         }
         with _exchange():
             return str(httpx2.URL(self._discovery().authorization_endpoint).copy_merge_params(query))
 
     def identify(self, secret: str, *, state: str, code: str) -> Identity:
-        if not secret or state != digest(f"state {secret}"):
-            raise Unauthenticated("This sign-on has expired, or was begun in another browser. Start again.")
         if not code:
             raise Unauthenticated("The sign-on provider did not let you in.")
+        if not secret or state != digest(f"state {secret}"):
+            raise Unauthenticated("This sign-on has expired, or was begun in another browser. Start again.")
         with _exchange():
             provider = self._discovery()
             tokens = self._redeem(provider, code, digest(f"verifier {secret}"))
-            profile = self._verified(provider, tokens, digest(f"nonce {secret}"))
+            profile = self._verified(provider, tokens.id_token, digest(f"nonce {secret}"))
             if profile.email_verified is None and provider.userinfo_endpoint:
                 fuller = _fetch(provider.userinfo_endpoint, headers={"Authorization": f"Bearer {tokens.access_token}"})
                 if fuller["sub"] != profile.sub:
@@ -125,12 +126,19 @@ class Provider:
             form |= {"client_id": self._client_id, "client_secret": self._client_secret}
         return _Tokens.model_validate(_fetch(provider.token_endpoint, "POST", data=form, auth=basic))
 
-    def _verified(self, provider: _Discovery, tokens: _Tokens, nonce: str) -> _Profile:
+    def _verified(self, provider: _Discovery, id_token: str, nonce: str) -> _Profile:
         # Keys are fetched for each sign-on, so a rotation needs no handling.
-        token = jwt.decode(tokens.id_token, KeySet.import_key_set(_fetch(provider.jwks_uri)), _ALGORITHMS)
-        required = {"iss": {"essential": True, "value": provider.issuer}, "sub": {"essential": True}}
-        expected = {"client_id": self._client_id, "nonce": nonce, "access_token": tokens.access_token}
-        CodeIDToken(token.claims, token.header, required, expected).validate(leeway=_CLOCK_SKEW_SECONDS)
+        token = jwt.decode(id_token, KeySet.import_key_set(_fetch(provider.jwks_uri)), _ALGORITHMS)
+        jwt.JWTClaimsRegistry(
+            leeway=_CLOCK_SKEW_SECONDS,
+            iss={"essential": True, "value": provider.issuer},
+            aud={"essential": True, "value": self._client_id},
+            azp={"value": self._client_id},
+            nonce={"essential": True, "value": nonce},
+            sub={"essential": True},
+            exp={"essential": True},
+            iat={"essential": True},
+        ).validate(token.claims)
         return _Profile.model_validate(token.claims)
 
 
