@@ -10,6 +10,7 @@ from treadle.cli import (
     backups,
     blocks,
     credentials,
+    diff,
     history,
     importing,
     keys,
@@ -33,6 +34,7 @@ for command in (runs.run, runs.resume, runs.retry, runs.cancel):
     app.command(rich_help_panel="Run")(command)
 for builder in (agents.new, agents.validate):
     app.command(rich_help_panel="Build")(builder)
+app.command(rich_help_panel="Build")(diff.diff)
 app.command("import", rich_help_panel="Build")(importing.import_)
 app.command(rich_help_panel="Serve")(serving.serve)
 app.command(rich_help_panel="Serve")(serving.worker)

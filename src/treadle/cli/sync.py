@@ -21,7 +21,7 @@ def push(
     message: Annotated[str, typer.Option("--message", "-m", help="For the history of each agent that changes.")] = "",
     force: Annotated[bool, typer.Option("--force", help="In a conflict, the file becomes the next version.")] = False,
 ) -> None:
-    """Send new and changed agent files to a server. Exit code: 0 done, 1 some were refused, 2 bad settings."""
+    """Send new and changed agent files to a server. Exit code: 0 done, 1 some were refused or held, 2 bad settings."""
     _sync("push", folder, url, key, force, message)
 
 
@@ -53,5 +53,5 @@ def _sync(direction: Literal["push", "pull"], path: Path, url: str, key: str, fo
                 if outcome.kind != "unchanged":
                     print(printable(f"{outcome.kind:<8} {outcome.file}: {outcome.detail}"))
     say(f"{', '.join(f'{count} {kind}' for kind, count in counts.items()) or 'No agents found'}.")
-    if counts["conflict"] or counts["failed"]:
+    if counts["conflict"] or counts["failed"] or counts["held"]:
         raise typer.Exit(1)

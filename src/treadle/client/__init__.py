@@ -2,7 +2,20 @@
 
 from treadle.client._client import Client
 from treadle.client._connection import ServerError
-from treadle.client._results import AgentSummary, Event, Review, RunRecord, RunSummary, Saved, Version, WorkspaceFile
+from treadle.client._results import (
+    AgentSummary,
+    Event,
+    Review,
+    RunRecord,
+    RunSummary,
+    Saved,
+    StoredTest,
+    TestDifference,
+    TestReport,
+    TestResult,
+    Version,
+    WorkspaceFile,
+)
 
 __all__ = [
     "AgentSummary",
@@ -13,6 +26,10 @@ __all__ = [
     "RunSummary",
     "Saved",
     "ServerError",
+    "StoredTest",
+    "TestDifference",
+    "TestReport",
+    "TestResult",
     "Version",
     "WorkspaceFile",
 ]

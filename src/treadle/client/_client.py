@@ -16,6 +16,8 @@ from treadle.client._results import (
     RunSummary,
     Saved,
     Status,
+    StoredTest,
+    TestReport,
     Version,
     WorkspaceFile,
 )
@@ -71,6 +73,27 @@ class Client:
 
     def delete_agent(self, agent_id: str) -> None:
         self._server.send("DELETE", address("agents", agent_id))
+
+    def add_test(self, agent_id: str, text: str | bytes) -> StoredTest:
+        """`text` is a test file's content, such as a run's `recording`."""
+        return self._server.ask(StoredTest, "POST", address("agents", agent_id, "tests"), content=text)
+
+    def tests(self, agent_id: str) -> Iterator[StoredTest]:
+        return self._server.items(StoredTest, address("agents", agent_id, "tests"))
+
+    def delete_test(self, agent_id: str, test_id: str) -> None:
+        self._server.send("DELETE", address("agents", agent_id, "tests", test_id))
+
+    def run_tests(self, agent_id: str, version: int) -> TestReport:
+        return self._server.ask(TestReport, "POST", address("agents", agent_id, "versions", version, "tests"))
+
+    def test_results(self, agent_id: str, version: int) -> TestReport:
+        """As they were last run."""
+        return self._server.ask(TestReport, "GET", address("agents", agent_id, "versions", version, "tests"))
+
+    def recording(self, run_id: str) -> str:
+        """A run that has ended, as a test file."""
+        return self._server.send("GET", address("runs", run_id, "recording")).decode()
 
     def start(
         self,

@@ -20,6 +20,35 @@ class AgentSummary:
     active_version: int
     latest_version: int
     updated_at: float
+    requires_tests: bool
+
+
+@dataclass(frozen=True)
+class StoredTest:
+    id: str
+    name: str
+    created_at: float
+
+
+@dataclass(frozen=True)
+class TestDifference:
+    step: str
+    summary: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class TestResult:
+    test_id: str
+    name: str
+    status: Literal["passed", "failed", "untested"]
+    differences: list[TestDifference]
+
+
+@dataclass(frozen=True)
+class TestReport:
+    passed: bool
+    results: list[TestResult]
 
 
 @dataclass(frozen=True)
@@ -29,6 +58,9 @@ class Saved:
     created: bool
     """False if the latest version held the same already."""
     warnings: list[str]
+    tests: list[TestResult]
+    held_back: bool
+    """It was to become active, but the agent requires tests that it has not passed."""
 
 
 @dataclass(frozen=True)

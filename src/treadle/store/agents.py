@@ -30,6 +30,8 @@ class AgentSummary:
     """The one that runs unless another is named."""
     latest_version: int
     """The one that a save must start from."""
+    requires_tests: bool
+    """Whether a version must pass the agent's tests to become active."""
     created_at: float
     updated_at: float
 
@@ -103,6 +105,10 @@ def insert_agent(connection: Connection, agent_id: str, owner: str, name: str, d
 def set_active(connection: Connection, agent_id: str, version: int, name: str, description: str, now: float) -> None:
     changes = {"active_version": version, "updated_at": now, **_titles(name, description)}
     connection.execute(update(agents).where(agents.c.id == agent_id).values(changes))
+
+
+def set_requires_tests(connection: Connection, agent_id: str, is_required: bool) -> None:
+    connection.execute(update(agents).where(agents.c.id == agent_id).values(requires_tests=is_required))
 
 
 def _titles(name: str, description: str) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Decides, for each file, which side has changed since the lock file was written, and copies that way."""
 
+import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -7,7 +8,7 @@ from typing import Literal
 
 from treadle.cli.syncing.folder import LOCK_FILE, AgentFolder, Entry, LocalAgent
 from treadle.cli.syncing.texts import digest, in_form_of, plain, with_nested, without_nested
-from treadle.client import AgentSummary, Client
+from treadle.client import AgentSummary, Client, TestResult
 from treadle.errors import Conflict, InputError, Unauthenticated
 from treadle.graph.problems import InvalidAgent
 
@@ -20,7 +21,7 @@ _GONE = f"the server has no such agent for you. To push the file as a new agent,
 
 @dataclass(frozen=True)
 class Outcome:
-    kind: Literal["added", "updated", "moved", "unchanged", "missing", "conflict", "failed"]
+    kind: Literal["added", "updated", "held", "moved", "unchanged", "missing", "conflict", "failed"]
     file: str
     detail: str = ""
 
@@ -71,7 +72,7 @@ class Transfer:
         elif (remote := self._remote.get(entry.id)) is None:
             return Outcome("missing" if local.digest == entry.digest else "failed", file, _GONE)
         elif local.digest == entry.digest:
-            return Outcome("unchanged", file)
+            return self._still_held(file, entry, remote) or Outcome("unchanged", file)
         else:
             base = remote.latest_version if self._force else entry.version
             try:
@@ -79,9 +80,19 @@ class Transfer:
             except Conflict:
                 return Outcome("conflict", file, _CONFLICT)
         self._folder.record(file, Entry(saved.id, saved.version, local.digest))
+        if saved.held_back:
+            return _held(file, saved.id, saved.version, saved.tests)
         kind: Literal["added", "updated", "unchanged"] = "updated" if entry else "added"
-        detail = "\n".join([f"{saved.id}@{saved.version}", *saved.warnings])
+        detail = "\n".join([f"{saved.id}@{saved.version}", *saved.warnings, *_test_lines(saved.tests)])
         return Outcome(kind if saved.created else "unchanged", file, detail)
+
+    def _still_held(self, file: str, entry: Entry, remote: AgentSummary) -> Outcome | None:
+        """Pushing again must not turn a refusal into a success."""
+        waits = remote.requires_tests and remote.active_version < entry.version == remote.latest_version
+        if waits and remote.right in ("edit", "own"):
+            report = self._client.test_results(entry.id, entry.version)
+            return None if report.passed else _held(file, entry.id, entry.version, report.results)
+        return None
 
     def _pull(self, file: str, entry: Entry) -> Outcome:
         if (remote := self._remote.get(entry.id)) is None:
@@ -116,6 +127,18 @@ class Transfer:
 
     def _source(self, remote: AgentSummary) -> str:
         return plain(self._client.version(remote.id, remote.latest_version).source)
+
+
+def _held(file: str, agent_id: str, version: int, results: list[TestResult]) -> Outcome:
+    reason = f"{agent_id}@{version} is saved but not active, since it has not passed the tests that the agent requires."
+    return Outcome("held", file, "\n".join([reason, *_test_lines(results)]))
+
+
+def _test_lines(results: list[TestResult]) -> Iterator[str]:
+    for result in results:
+        yield f"  {result.status:<8} {result.name}"
+        for each in result.differences:
+            yield textwrap.indent(f"{each.step}: {each.summary}\n{each.detail}".removeprefix(": ").rstrip(), "    ")
 
 
 def _attempt(file: str, action: Callable[[], Outcome]) -> Outcome:

@@ -44,12 +44,12 @@ def check(home: Home, user: str, file: bytes, base: Opened | None = None) -> Che
     source = file.decode() if data is document.data else write_yaml(data)
     if nesting.nested:
         _check_limits(runnable)
-    name = _one_line(runnable.agent.name)[:200]
-    description = _one_line(str(data.get("description") or ""))[:_DESCRIPTION_CHARACTERS]
+    name = one_line(runnable.agent.name)[:200]
+    description = one_line(str(data.get("description") or ""))[:_DESCRIPTION_CHARACTERS]
     return Checked(runnable, source, Content(name, description, stored.digest_of(runnable.text), nesting.nested))
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return " ".join(text.replace("\0", " ").split())
 
 

@@ -65,7 +65,7 @@ def get_agent(home: TheHome, actor: ReadsAgents, agent_id: Id) -> AgentSummary:
 
 @router.delete("/agents/{agent_id}", status_code=204)
 def delete_agent(home: TheHome, actor: WritesAgents, agent_id: Id) -> None:
-    """Delete your agent with its versions, shares and presets. Its runs stay."""
+    """Delete your agent with its versions, shares, presets and tests. Its runs stay."""
     Library(home, actor.id).delete(agent_id)
 
 

@@ -2,6 +2,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
+from treadle.graph.diff import Diff
 from treadle.platform.library import Versions
 from treadle.platform.library.versions import Saved, Version
 from treadle.server.agent_requests import LAST_VERSION, TAKES_AGENT_FILE, AgentFile, Id, Message, VersionNumber
@@ -57,8 +58,20 @@ def restore_version(
 
 @router.post("/versions/{version}/activate")
 def activate_version(home: TheHome, actor: WritesAgents, agent_id: Id, version: VersionNumber) -> AgentSummary:
-    """Make this the version that runs unless another is named."""
+    """Make this the version that runs unless another is named. 409 if it fails tests that the agent requires."""
     return Versions(home, actor.id, agent_id).activate(version)
+
+
+@router.get("/diff")
+def diff_versions(
+    home: TheHome,
+    actor: ReadsAgents,
+    agent_id: Id,
+    before: Annotated[int, Query(alias="from", ge=1, le=LAST_VERSION)],
+    after: Annotated[int, Query(alias="to", ge=1, le=LAST_VERSION)],
+) -> Diff:
+    """What differs between two versions, layout and spelling aside."""
+    return Versions(home, actor.id, agent_id).compare(before, after)
 
 
 @router.get("/drafts")

@@ -1,6 +1,6 @@
 """Agents, their versions, and what each user keeps beside them."""
 
-from sqlalchemy import JSON, Column, Double, ForeignKey, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, LargeBinary, Table, Text, false
 
 from treadle.store.tables.runs import documents
 from treadle.store.tables.schema import metadata
@@ -24,6 +24,7 @@ agents = Table(
     Column("name", Text, nullable=False),
     Column("description", Text, nullable=False),
     Column("folded", Text, nullable=False),
+    Column("requires_tests", Boolean, nullable=False, server_default=false()),
     Index("ix_agents_owner", "owner", "created_at"),
 )
 
