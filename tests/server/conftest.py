@@ -22,3 +22,8 @@ def api(served):
 @pytest.fixture
 def other(served):
     return served.user()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request):
+    return request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else None

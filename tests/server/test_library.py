@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.library import add, said, save, saying, share, source, start
 from tests.support.served import ok
+from treadle import limits
 from treadle.graph.document import read_document
 
 FULL = {
@@ -109,6 +110,15 @@ def test_a_stale_save_is_refused_and_kept_for_its_sender(api, other):
     ok(save(other, agent, saying("mine"), 2), 201)
     ok(other.delete(f"/agents/{agent}/drafts/{kept[saying('more')]}"), 204)
     assert drafts(other, agent) == {}
+
+
+def test_a_draft_past_the_limit_is_refused_and_pushes_out_no_other(api):
+    agent, files = add(api, saying("one")), [saying(f"text{number}") for number in range(limits.USER_DRAFTS)]
+    ok(save(api, agent, saying("two"), 1))
+    for file in [*files, files[0]]:
+        assert "is kept as your draft" in ok(save(api, agent, file, 1), 409)["detail"]
+    assert "not kept" in ok(save(api, agent, saying("more"), 1), 409)["detail"]
+    assert set(drafts(api, agent)) == set(files)
 
 
 def test_of_racing_saves_one_wins_and_none_is_lost(api):

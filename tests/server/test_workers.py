@@ -13,8 +13,9 @@ from sqlalchemy import func, select, update
 from tests.support.cli import wait_until
 from tests.support.postgres import Postgres
 from tests.support.served import Served, add_agent, ok, start_run
+from treadle.platform.worker import MOST_INTERRUPTIONS
 from treadle.store.holders import DEAD_SECONDS
-from treadle.store.tables.runs import documents, journal, runs
+from treadle.store.tables.runs import journal, runs
 
 ITEMS = list(range(5))
 
@@ -63,11 +64,6 @@ def shop(server):
     made = Shop(server)
     yield made
     made.release.set()
-
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def database_url(request):
-    return request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else None
 
 
 def result(client, run):
@@ -184,23 +180,37 @@ def test_a_lone_server_that_is_killed_goes_on_with_queued_and_running_runs(tmp_p
     assert list(dict.fromkeys(run for run, _ in shop.sent())) == [0, 1, 2, 3], "the oldest run goes first"
 
 
-def test_retention_deletes_only_old_runs_that_have_ended(tmp_path, database_url):
-    with Served(tmp_path / "home", database_url, env={"TREADLE_RETENTION_DAYS": "7"}) as served:
+def test_a_run_that_keeps_losing_its_worker_fails_and_can_be_retried(tmp_path, server):
+    release = threading.Event()
+    server.routes["/slow"] = lambda _: {"released": release.wait(200)}
+    slow = f"nodes: {{get: {{block: http.request, with: {{url: '{server.url}/slow'}}}}}}\noutputs: {{got: get.body}}"
+    with Served(tmp_path / "home") as served:
+
+        def restart_once_asked(times, number, *, lost_before=None):
+            wait_until(lambda: len(server.received) == times)
+            if lost_before is not None:
+                with served.home.database.write() as connection:
+                    connection.execute(update(runs).values(interruptions=lost_before))
+            served.process.send_signal(number)
+            served.process.wait()
+            served.start()
+
         api = served.user()
-        quick = add_agent(api, "nodes: {new: {block: state.only_new, with: {items: [a]}}}\noutputs: {new: new.items}")
-        old, recent = (start_run(api, quick)["id"] for _ in range(2))
-        waiting = start_run(api, add_agent(api, "nodes: {ask: {block: flow.review, with: {value: 1}}}"))["id"]
-        ok(api.delete(f"/agents/{add_agent(api, 'name: Never run')}"))
-        served.process.terminate()
-        served.process.wait()
-        with served.home.database.write() as connection:
-            connection.execute(update(runs).where(runs.c.id != recent).values(updated_at=time.time() - 8 * 24 * 3600))
-        served.start()
-        wait_until(lambda: api.get(f"/runs/{old}").status_code == 404)
-        assert {each["id"] for each in ok(api.get("/runs"))["items"]} == {recent, waiting}
-        with served.home.database.read() as connection:
-            wait_until(lambda: connection.scalar(select(func.count()).select_from(documents)) == 2)
-        assert start_run(api, quick)["outputs"] == {"new": [[]]}, "what the deleted run saw stays seen"
+        run = start_run(api, add_agent(api, slow), wait=0)["id"]
+        restart_once_asked(1, signal.SIGTERM, lost_before=MOST_INTERRUPTIONS - 1)
+        restart_once_asked(2, signal.SIGKILL, lost_before=MOST_INTERRUPTIONS - 1)
+        failed = result(api, run)
+        assert (failed["status"], len(server.received)) == ("failed", 2)
+        assert f"lost its worker {MOST_INTERRUPTIONS} times" in failed["error"]
+        release.set()
+        assert ok(api.post(f"/runs/{run}/retry?wait=100"))["outputs"] == {"got": [{"released": True}]}
+
+
+@pytest.mark.parametrize("setting", ["TREADLE_SECRET_KEY", "TREADLE_URL", "TREADLE_FILES_URL"])
+def test_a_wrong_setting_stops_the_start(cli, monkeypatch, setting):
+    monkeypatch.setenv(setting, "nonsense")
+    done = cli("serve", "--port", 0)
+    assert (done.code, setting in done.err) == (2, True)
 
 
 @pytest.mark.skipif(not Path("/proc/self/status").exists(), reason="it reads memory from /proc")

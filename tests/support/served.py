@@ -16,10 +16,11 @@ from treadle.platform.settings import Settings
 
 
 def clean_environment():
-    """Without any setting or key of the developer's, so that no test can reach a paid model."""
+    """Without any setting or key of the developer's, so that no test can reach a paid model, a bucket or a collector."""
 
     def is_ours(name):
-        return name.endswith("_API_KEY") or (name.startswith("TREADLE_") and not name.startswith("TREADLE_TEST_"))
+        is_setting = name.startswith(("TREADLE_", "OTEL_", "AWS_")) and not name.startswith("TREADLE_TEST_")
+        return is_setting or name.endswith("_API_KEY")
 
     return {name: value for name, value in os.environ.items() if not is_ours(name)}
 

@@ -12,6 +12,7 @@ from treadle.graph.problems import InvalidAgent
 from treadle.graph.values import as_text
 from treadle.platform.catalogue import Runnable
 from treadle.platform.credentials import variable_for
+from treadle.platform.served_models import ServedModels
 from treadle.sdk.credentials import Credential
 from treadle.sdk.errors import BlockError
 from treadle.sdk.services import Models
@@ -23,8 +24,7 @@ def check_ready(runnable: Runnable, options: RunOptions, bound: Mapping[str, Cre
         raise InvalidAgent(runnable.gaps)
     needed = {node.credential: node for node in runnable.agent.reachable_nodes() if not _may_lack_credential(node)}
     faults = [
-        f"Node '{node.name}' needs the credential '{slot}'. "
-        f"Add it with `treadle credentials add {slot}`, or set {variable_for(slot)}."
+        f"Node '{node.name}' needs the credential '{slot}'. {_how_to_add(slot, models)}"
         for slot, node in needed.items()
         if slot and slot not in bound
     ]
@@ -42,6 +42,13 @@ def check_ready(runnable: Runnable, options: RunOptions, bound: Mapping[str, Cre
                 faults.append(f"Node '{node.name}': {error}")
     if faults:
         raise InputError("\n".join(faults))
+
+
+def _how_to_add(slot: str, models: Models) -> str:
+    # The command line and the environment serve only the first admin, and a server's API serves every user.
+    if isinstance(models, ServedModels):
+        return f"Add it with PUT /api/v1/credentials/{slot}, or bind the slot to another of yours."
+    return f"Add it with `treadle credentials add {slot}`, or set {variable_for(slot)}."
 
 
 def _is_adapter(node: Node) -> bool:

@@ -7,20 +7,20 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 
-from sqlalchemy import ColumnElement, Connection, delete, select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.exc import DBAPIError
 
 from treadle.errors import InputError
+from treadle.platform import tidying
 from treadle.platform.admission import admit_again
 from treadle.platform.choices import Choices
 from treadle.platform.worker import Worker
-from treadle.platform.workspace import delete_unused_files
 from treadle.store import runs as stored
 from treadle.store.database import StoreError
 from treadle.store.runs import RunRow
-from treadle.store.tables.library import versions
-from treadle.store.tables.runs import documents, inbox, runs, seen
+from treadle.store.tables.runs import inbox, runs
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +28,6 @@ TICK_SECONDS = 1
 HEAD_START_SECONDS = 3
 """How long a command line that answered a review, or a timer that is due, has to continue the run itself."""
 RECOVER_AGAIN_SECONDS = 60
-RUNS_IN_A_DELETE = 100
 
 
 class Upkeep:
@@ -37,14 +36,18 @@ class Upkeep:
         self._stopped = threading.Event()
         self._recovered: dict[str, float] = {}
         self._not_for_us: set[tuple[str, int]] = set()
-        chores = [(TICK_SECONDS, self._fail_over, self._continue_waiting), (60, self._queue_lost), (3600, self._tidy)]
-        for seconds, *work in chores:
+        chores: dict[float, list[Callable[[], object]]] = {
+            TICK_SECONDS: [self._fail_over, self._continue_waiting],
+            60: [self._queue_lost],
+            3600: [partial(chore, worker) for chore in tidying.CHORES],
+        }
+        for seconds, work in chores.items():
             threading.Thread(target=self._repeat, args=(seconds, work), name="treadle-upkeep", daemon=True).start()
 
     def stop(self) -> None:
         self._stopped.set()
 
-    def _repeat(self, seconds: float, chores: list[Callable[[], None]]) -> None:
+    def _repeat(self, seconds: float, chores: list[Callable[[], object]]) -> None:
         while True:
             for chore in chores:
                 try:
@@ -105,25 +108,3 @@ class Upkeep:
                     if not stored.is_held(connection, row, self._home.holders):
                         self._worker.requeue(connection, row)
             self._worker.announce_work()
-
-    def _tidy(self) -> None:
-        days = deleted = self._worker.settings.retention_days
-        while deleted:
-            with self._home.database.write() as connection:
-                deleted = _delete_old_runs(connection, time.time() - days * 24 * 3600)
-        with self._home.database.write() as connection:
-            unused = select(documents.c.digest).except_(*(select(table.c.document) for table in (runs, versions)))
-            connection.execute(delete(documents).where(documents.c.digest.in_(unused)))
-        delete_unused_files(self._home)
-        self._worker.queue.forget_finished(time.time() - 3600)
-        with self._home.database.write() as connection:
-            self._home.holders.forget_long_dead(connection)
-
-
-def _delete_old_runs(connection: Connection, before: float) -> bool:
-    """A few at a time, so that live runs get their turn to commit."""
-    is_old = runs.c.status.not_in(stored.UNFINISHED) & (runs.c.updated_at < before)
-    old = connection.scalars(select(runs.c.id).where(is_old).limit(RUNS_IN_A_DELETE).with_for_update()).all()
-    connection.execute(delete(seen).where(seen.c.run_id.in_(old), ~seen.c.confirmed))
-    connection.execute(delete(runs).where(runs.c.id.in_(old)))
-    return bool(old)

@@ -1,6 +1,7 @@
 """Takes segments from the queue and runs them, on an event loop of its own."""
 
 import asyncio
+import contextlib
 import contextvars
 import logging
 import threading
@@ -29,6 +30,8 @@ from treadle.store.runs import RunRow
 
 logger = logging.getLogger(__name__)
 
+MOST_INTERRUPTIONS = 5
+"""With no step ended in between. The run may be what kills its workers, so it then fails."""
 _THREADS = 32
 _DATABASE_PAUSE = 1
 
@@ -39,6 +42,7 @@ class WorkerSettings(EnvironmentSettings):
     worker_runs: PositiveInt = 500
     shutdown_seconds: NonNegativeFloat = 25
     retention_days: NonNegativeFloat = 0
+    audit_days: NonNegativeFloat = 0
 
 
 class Worker:
@@ -72,6 +76,9 @@ class Worker:
 
     def stop(self) -> None:
         """Start nothing more, let writes in flight finish, and leave the runs to the other workers."""
+        # These runs did not kill this worker, and a rolling restart must not add up to a failure.
+        with contextlib.suppress(StoreError), self.home.database.write() as connection:
+            stored.forget_interruptions(connection, self.id)
         stopping = asyncio.run_coroutine_threadsafe(self._stop_segments(), self._loop)
         self.queue.close()
         stopping.result()
@@ -132,6 +139,12 @@ class Worker:
     def _take(self, row: RunRow) -> Segment | None:
         if (segment := take(self.home, row, Choices())) is None:
             return None
+        if segment.row.interruptions >= MOST_INTERRUPTIONS:
+            segments.give_up(self.home, segment.row)
+            raise InputError(
+                f"The run lost its worker {MOST_INTERRUPTIONS} times with no step ending in between. It, or a run "
+                "beside it, may crash workers or need more memory than they have. Retry it when that is put right."
+            )
         options = replace(segment.options, sleeps_in_process=False, interrupt_grace=self.settings.shutdown_seconds)
         return replace(segment, options=options)
 

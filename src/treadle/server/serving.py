@@ -14,12 +14,14 @@ from fastapi import FastAPI
 
 from treadle.errors import InputError
 from treadle.platform.accounts.setup import first_admin_token
+from treadle.platform.file_space import open_file_space
 from treadle.platform.home import Home
 from treadle.platform.served_models import ServedModels
 from treadle.platform.settings import EnvironmentSettings
 from treadle.platform.upkeep import Upkeep
 from treadle.platform.worker import Worker
 from treadle.server.app import create_app
+from treadle.server.cookies import account_settings
 from treadle.server.logs import configure_logging
 
 logger = logging.getLogger(__name__)
@@ -29,26 +31,26 @@ _BACKLOG = 2048
 
 
 class ServingSettings(EnvironmentSettings):
-    url: str | None = None
     local_models: str = ""
 
 
 def serve(host: str, port: int) -> None:
     listener = _listen(host, port)
-    worker = _start_worker()
-    address = (ServingSettings.read().url or _address(host, listener)).rstrip("/")
+    address = account_settings().address or _address(host, listener)
+    worker, told = _start_worker()
     app, token = create_app(worker.home, worker), first_admin_token(worker.home)
     print(f"Treadle is at {address}", file=sys.stderr)
     if token:
         print(f"Create the first admin at {address}/setup#{token}", file=sys.stderr)
-    _run_until_told(worker, app, listener)
+    _run_until_told(worker, told, app, listener)
 
 
 def work(host: str, port: int | None) -> None:
     listener = None if port is None else _listen(host, port)
-    worker = _start_worker()
+    worker, told = _start_worker()
     logger.info("Worker %s is ready.", worker.id)
-    _run_until_told(worker, create_app(worker.home, worker, only=("health", "metrics")) if listener else None, listener)
+    app = create_app(worker.home, worker, only=("health", "metrics")) if listener else None
+    _run_until_told(worker, told, app, listener)
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -69,19 +71,24 @@ def _address(host: str, listener: socket.socket) -> str:
     return f"http://{name}:{port}"
 
 
-def _start_worker() -> Worker:
+def _start_worker() -> tuple[Worker, threading.Event]:
+    """The event is set by SIGTERM or Ctrl-C. A second one ends the process at once."""
     configure_logging()
     home = Home()
     home.models = ServedModels(os.environ, ServingSettings.read().local_models.replace(",", " ").split())
-    _ = home.catalogue  # A fault in the operator's blocks stops the start, not the first run.
-    return Worker(home)
-
-
-def _run_until_told(worker: Worker, app: FastAPI | None, listener: socket.socket | None) -> None:
-    """SIGTERM and Ctrl-C end the process in good order. A second one ends it at once."""
-    upkeep, told = Upkeep(worker), threading.Event()
+    # A fault in the operator's blocks, storage or key stops the start, not the first run that needs them.
+    _ = home.catalogue, open_file_space(home.folder)
+    if home.vault.is_from_environment:
+        home.vault.configured_keys()
+    # Before the worker exists, since it may begin a write at once.
+    told = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: os._exit(1) if told.is_set() else told.set())
+    return Worker(home), told
+
+
+def _run_until_told(worker: Worker, told: threading.Event, app: FastAPI | None, listener: socket.socket | None) -> None:
+    upkeep = Upkeep(worker)
     stop_serving = _serve_in_thread(app, listener, told) if app and listener else lambda: None
     told.wait()
     logger.info("Stopping. Writes in flight have %g seconds to finish.", worker.settings.shutdown_seconds)

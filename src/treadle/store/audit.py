@@ -1,4 +1,4 @@
-"""The audit log at rest. Entries are only ever added."""
+"""The audit log at rest. Entries never change."""
 
 import time
 from dataclasses import dataclass

@@ -12,7 +12,19 @@ from treadle.store.records import insert_records
 from treadle.store.state import AgentState
 from treadle.store.tables.runs import inbox, reviews, runs
 
-_TOTALS = ("status", "holder", "updated_at", "last_seq", "status_seq", "wake_at", "cost", "steps", "size", "usage")
+_TOTALS = (
+    "status",
+    "holder",
+    "updated_at",
+    "last_seq",
+    "status_seq",
+    "wake_at",
+    "cost",
+    "steps",
+    "size",
+    "usage",
+    "interruptions",
+)
 _LOCK_RUNS = (
     select(runs.c.id, runs.c.epoch, *(runs.c[name] for name in _TOTALS))
     .where(runs.c.id.in_(bindparam("ids", expanding=True)))
@@ -96,6 +108,7 @@ def _project(connection: Connection, lease: Lease, records: list[Record], totals
         match record.kind:
             case "step" | "emit":
                 totals["steps"] += 1
+                totals["interruptions"] = 0
             case "settle" if "tokens" in data:
                 _add_usage(totals["usage"], data)
             case "state":
@@ -106,7 +119,7 @@ def _project(connection: Connection, lease: Lease, records: list[Record], totals
             case "answer" | "cancel" | "retry":
                 connection.execute(delete(inbox).where(inbox.c.id == data["inbox"]))
             case "status":
-                totals |= {"status": data["status"], "status_seq": record.seq, "holder": None}
+                totals |= {"status": data["status"], "status_seq": record.seq, "holder": None, "interruptions": 0}
                 totals["wake_at"] = data["wake_at"]
                 if data["status"] != "waiting":
                     connection.execute(_CLOSE_REVIEWS, {"run": lease.run_id})

@@ -77,14 +77,15 @@ class Holders:
         workers = connection.scalars(select(holders.c.id).where(holders.c.is_worker)).all()
         return [worker for worker in workers if not self.is_alive(connection, worker)]
 
-    def forget_long_dead(self, connection: Connection) -> None:
+    def long_dead(self, connection: Connection) -> list[str]:
         old = time.time() - FORGET_SECONDS
         rows = connection.scalars(select(holders.c.id).where(holders.c.beat_at < old)).all()
         files = [path.stem for path in self._folder.glob("?" * len(self._name) + ".lock") if path.stat().st_mtime < old]
-        for holder in {*rows, *files}:
-            if not self.is_alive(connection, holder):
-                connection.execute(delete(holders).where(holders.c.id == holder))
-                Path(self._lock(holder).lock_file).unlink(missing_ok=True)
+        return [holder for holder in {*rows, *files} if not self.is_alive(connection, holder)]
+
+    def forget(self, connection: Connection, holder: str) -> None:
+        connection.execute(delete(holders).where(holders.c.id == holder))
+        Path(self._lock(holder).lock_file).unlink(missing_ok=True)
 
     def _is_locked(self, holder: str) -> bool | None:
         """None if the holder has no file here."""

@@ -50,7 +50,7 @@ def _is_pending() -> ColumnElement[bool]:
 def find_review(connection: Connection, owner: str, review_id: str) -> Review:
     row = connection.execute(select(reviews).join(runs).where(reviews.c.id == review_id, runs.c.owner == owner)).first()
     if row is None:
-        raise NotFound(f"There is no review '{review_id}'. `treadle reviews list` shows those that wait.")
+        raise NotFound(f"There is no review '{review_id}'.")
     return _read_review(connection, row)
 
 

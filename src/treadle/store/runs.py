@@ -37,6 +37,8 @@ class RunRow:
     served: bool = False
     """It was started through a server, so workers see it through."""
     epoch: int = 1
+    interruptions: int = 0
+    """How often it lost its holder in mid-segment since a step or a segment last ended."""
     last_seq: int = 1
     status_seq: int | None = None
     wake_at: float | None = None
@@ -64,7 +66,7 @@ def create_run(connection: Connection, row: RunRow, document: str, records: list
 def find_run(connection: Connection, owner: str, run_id: str, *, lock: bool = False) -> RunRow:
     row = connection.execute(_FIND.with_for_update() if lock else _FIND, {"id": run_id, "owner": owner}).first()
     if row is None:
-        raise NotFound(f"There is no run '{run_id}'. `treadle runs list` shows them.")
+        raise NotFound(f"There is no run '{run_id}'.")
     return RunRow(**row._asdict())
 
 
@@ -103,10 +105,16 @@ def queue_run(connection: Connection, row: RunRow) -> None:
 
 def _hand_over(connection: Connection, row: RunRow, status: Status, holder: str | None) -> RunRow:
     """Raising the epoch makes every later commit of an earlier holder fail."""
+    row = replace(row, interruptions=row.interruptions + (row.status == "running"))
     row = replace(row, status=status, holder=holder, epoch=row.epoch + 1, updated_at=time.time(), wake_at=None)
-    changed = ("status", "holder", "epoch", "updated_at", "wake_at", "options", "served")
+    changed = ("status", "holder", "epoch", "interruptions", "updated_at", "wake_at", "options", "served")
     connection.execute(update(runs).where(runs.c.id == row.id).values({name: getattr(row, name) for name in changed}))
     return row
+
+
+def forget_interruptions(connection: Connection, holder: str) -> None:
+    its_runs = runs.c.status == "running", runs.c.holder == holder
+    connection.execute(update(runs).where(*its_runs).values(interruptions=0))
 
 
 def give_up_run(connection: Connection, row: RunRow) -> None:

@@ -5,13 +5,15 @@ import time
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
-from treadle.errors import NotFound
+from treadle import limits
+from treadle.errors import Conflict, NotFound
 from treadle.store.database import insert_if_new
 from treadle.store.paging import Page, Paging, read_page
 from treadle.store.runs import digest_of
 from treadle.store.tables.accounts import users
+from treadle.store.tables.agent_tests import agent_tests, test_results
 from treadle.store.tables.library import agents, drafts, versions
 from treadle.store.tables.runs import documents
 
@@ -32,6 +34,15 @@ class Content:
 
 
 @dataclass(frozen=True)
+class TestCounts:
+    """How a version last did on the tests that its agent has now."""
+
+    passed: int
+    failed: int
+    untested: int
+
+
+@dataclass(frozen=True)
 class VersionSummary:
     version: int
     name: str
@@ -39,6 +50,7 @@ class VersionSummary:
     author_email: str | None
     message: str
     created_at: float
+    tests: TestCounts
 
 
 @dataclass(frozen=True)
@@ -53,9 +65,21 @@ class Draft(DraftSummary):
     source: str
 
 
+_TESTS = select(func.count()).select_from(agent_tests).where(agent_tests.c.agent_id == versions.c.agent_id)
+_RESULTS = _TESTS.join(test_results).where(test_results.c.version == versions.c.version)
 _SUMMARIES = select(
-    *versions.c["version", "name", "author"], users.c.email, *versions.c["message", "created_at"]
+    *versions.c["version", "name", "author"],
+    users.c.email,
+    *versions.c["message", "created_at"],
+    _TESTS.scalar_subquery(),
+    *(_RESULTS.where(test_results.c.status == status).scalar_subquery() for status in ("passed", "failed")),
 ).outerjoin_from(versions, users, users.c.id == versions.c.author)
+
+
+def _summary(row: Any) -> VersionSummary:
+    version, name, author, email, message, created_at, tests, passed, failed = row
+    counts = TestCounts(passed, failed, tests - passed - failed)
+    return VersionSummary(version, name, author, email, message, created_at, counts)
 
 
 def keep_document(connection: Connection, text: str) -> None:
@@ -83,7 +107,7 @@ def find_source(connection: Connection, agent_id: str, version: int) -> str:
 
 
 def find_summary(connection: Connection, agent_id: str, version: int) -> VersionSummary:
-    return VersionSummary(*_one(connection, _SUMMARIES, agent_id, version))
+    return _summary(_one(connection, _SUMMARIES, agent_id, version))
 
 
 def _one(connection: Connection, query: Any, agent_id: str, version: int) -> Any:
@@ -95,7 +119,7 @@ def _one(connection: Connection, query: Any, agent_id: str, version: int) -> Any
 
 def list_versions(connection: Connection, agent_id: str, paging: Paging) -> Page[VersionSummary]:
     query = _SUMMARIES.where(versions.c.agent_id == agent_id)
-    return read_page(connection, query, [versions.c.version], paging, lambda row: VersionSummary(*row))
+    return read_page(connection, query, [versions.c.version], paging, _summary)
 
 
 def keep_draft(connection: Connection, agent_id: str, owner: str, base_version: int, source: str) -> str:
@@ -103,6 +127,12 @@ def keep_draft(connection: Connection, agent_id: str, owner: str, base_version: 
     same = {"agent_id": agent_id, "owner": owner, "source": source}
     draft_id: str | None = connection.scalar(select(drafts.c.id).filter_by(**same))
     if draft_id is None:
+        kept = connection.execute(select(func.count()).select_from(drafts).filter_by(agent_id=agent_id, owner=owner))
+        if kept.scalar_one() >= limits.USER_DRAFTS:
+            raise Conflict(
+                f"This save did not start from the latest version. It was not kept as a draft, since you have "
+                f"{limits.USER_DRAFTS} of this agent already. Merge it with the latest version, or delete a draft."
+            )
         draft_id = f"dft_{secrets.token_hex(8)}"
         connection.execute(
             insert(drafts).values(id=draft_id, base_version=base_version, created_at=time.time(), **same)

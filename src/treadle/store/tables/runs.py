@@ -46,6 +46,7 @@ runs = Table(
     Column("updated_at", Double, nullable=False),
     Column("holder", Text),
     Column("epoch", Integer, nullable=False),
+    Column("interruptions", Integer, nullable=False),
     # Totals of the journal, kept in the transaction that adds to it.
     Column("last_seq", BigInteger, nullable=False),
     Column("status_seq", BigInteger),

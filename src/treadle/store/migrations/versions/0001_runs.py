@@ -66,6 +66,7 @@ def upgrade() -> None:
         sa.Column("updated_at", sa.Double(), nullable=False),
         sa.Column("holder", sa.Text(), nullable=True),
         sa.Column("epoch", sa.Integer(), nullable=False),
+        sa.Column("interruptions", sa.Integer(), nullable=False),
         sa.Column("last_seq", sa.BigInteger(), nullable=False),
         sa.Column("status_seq", sa.BigInteger(), nullable=True),
         sa.Column("wake_at", sa.Double(), nullable=True),
