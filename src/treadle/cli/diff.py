@@ -28,13 +28,18 @@ def diff(a: Side, b: Side, as_json: AsJson = False) -> None:
     from treadle.graph.diff import diff as compare
 
     try:
-        found = compare(_read(a), _read(b))
+        (before, unread_before), (after, unread_after) = _read(a), _read(b)
+        found, unread = compare(before, after), [*unread_before, *unread_after]
+        if unread and found.equal:
+            raise InputError("\n".join([*unread, "The rest is equal."]))
     except TreadleError as error:
         # Never 1, even if a server is away: that would say that they differ.
         say(str(error), "red")
         if as_json:
             print_json({"error": str(error)})
         raise typer.Exit(2) from None
+    for problem in unread:
+        say(f"Not compared: {problem}", "yellow")
     if as_json:
         print_json(asdict(found))
     elif found.equal:
@@ -47,27 +52,28 @@ def diff(a: Side, b: Side, as_json: AsJson = False) -> None:
     raise typer.Exit(0 if found.equal else 1)
 
 
-def _read(side: str) -> "Document":
+def _read(side: str) -> tuple["Document", list[str]]:
+    """With what is wrong with the nested files that could not be read."""
     from treadle.graph.document import Document
     from treadle.platform.agent_files import read_agent_file
     from treadle.platform.catalogue import catalogue_for
     from treadle.platform.settings import read_settings
 
-    if (reference := _REFERENCE.fullmatch(side)):
+    if reference := _REFERENCE.fullmatch(side):
         if not reference[2]:
             raise InputError(f"Name a version too, such as {side}@1.")
-        return Document(side, json.loads(_export(reference[1], int(reference[2]))))
+        return Document(side, json.loads(_export(reference[1], int(reference[2])))), []
     catalogue = catalogue_for(read_settings().blocks)
     document, unread = read_agent_file(Path(side), catalogue)
-    for problem in unread:
-        say(f"not compared: {problem}", "yellow")
-    return catalogue.as_native(document)[0]
+    return catalogue.as_native(document)[0], [str(each) for each in unread]
 
 
 def _export(agent_id: str, version: int) -> str:
-    if (url := os.environ.get("TREADLE_URL")) and (key := os.environ.get("TREADLE_API_KEY")):
+    if url := os.environ.get("TREADLE_URL"):
         from treadle.client import Client
 
+        if not (key := os.environ.get("TREADLE_API_KEY")):
+            raise InputError(f"Set TREADLE_API_KEY to read versions from {url}.")
         with Client(url, key) as client:
             return client.export(agent_id, version=version, format="json")
     from treadle.platform.home import LOCAL_USER, Home

@@ -74,6 +74,14 @@ class Client:
     def delete_agent(self, agent_id: str) -> None:
         self._server.send("DELETE", address("agents", agent_id))
 
+    def activate(self, agent_id: str, version: int) -> AgentSummary:
+        """Raises Conflict if the agent requires tests that the version does not pass."""
+        return self._server.ask(AgentSummary, "POST", address("agents", agent_id, "versions", version, "activate"))
+
+    def require_tests(self, agent_id: str, required: bool = True) -> AgentSummary:
+        path = address("agents", agent_id, "test-policy")
+        return self._server.ask(AgentSummary, "PUT", path, json={"required": required})
+
     def add_test(self, agent_id: str, text: str | bytes) -> StoredTest:
         """`text` is a test file's content, such as a run's `recording`."""
         return self._server.ask(StoredTest, "POST", address("agents", agent_id, "tests"), content=text)

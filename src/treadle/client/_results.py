@@ -32,6 +32,7 @@ class StoredTest:
 
 @dataclass(frozen=True)
 class TestDifference:
+    __test__ = False  # Or pytest would collect it from a module that imports it.
     step: str
     summary: str
     detail: str
@@ -39,6 +40,7 @@ class TestDifference:
 
 @dataclass(frozen=True)
 class TestResult:
+    __test__ = False
     test_id: str
     name: str
     status: Literal["passed", "failed", "untested"]
@@ -47,6 +49,7 @@ class TestResult:
 
 @dataclass(frozen=True)
 class TestReport:
+    __test__ = False
     passed: bool
     results: list[TestResult]
 

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -18,8 +19,9 @@ from treadle.graph.values import Json
 Subject: TypeAlias = Literal["agent", "input", "node", "link", "value", "setting", "output"]
 _Renames: TypeAlias = Mapping[str, str]
 _ALIGNED_LINES = 2000
-"""Aligning takes quadratic time or more, so longer text is shown as all out and all in."""
+"""Aligning takes quadratic time or more, so a longer changed stretch is shown as all out and all in."""
 _CONTEXT_LINES = 2
+_ADDRESS = re.compile(r"@[0-9]+$|\.(ya?ml|json)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,9 @@ class _Side:
         if fatal := [each for each in problems if not each.at or (each.at == ("treadle",) and self.written(each.at))]:
             raise InvalidAgent([document.locate(each) for each in fatal])
         agents = list(self.agent.all_agents())
+        nested = [(each, node.agent) for each in agents for node in each.graph.all_nodes() if node.agent]
+        self.elsewhere = {key for each, key in nested if _ADDRESS.search(key) and not each.find(key)}
+        """Nested agents that it names but does not hold, as a file does before it is saved as a version."""
         owners = {each.graph.at for each in agents} | {node.at for each in agents for node in each.graph.all_nodes()}
         self._faults: dict[Location, dict[str, Json]] = defaultdict(dict)
         for at in (each.at for each in problems):
@@ -119,13 +124,15 @@ class _Comparison:
         for key, child in old.agents.items():
             name = renames.get(key, key)
             if name not in new.agents:
-                yield Change("removed", "agent", key, self.within, None, self.old.written(child.graph.at), None)
+                if key not in self.new.elsewhere:
+                    yield Change("removed", "agent", key, self.within, None, self.old.written(child.graph.at), None)
                 continue
             if name != key:
                 yield Change("renamed", "agent", name, self.within, None, key, name)
             yield from here._inside("agent", name).agents(child, new.agents[name])
         for key in _only_in(new.agents, old.agents, renames):
-            yield Change("added", "agent", key, self.within, None, None, self.new.written(new.agents[key].graph.at))
+            if key not in self.old.elsewhere:
+                yield Change("added", "agent", key, self.within, None, None, self.new.written(new.agents[key].graph.at))
 
     def _graphs(self, old: Graph, new: Graph) -> Iterator[Change]:
         renames = find_renames(old, new)
@@ -223,6 +230,10 @@ def _lines(before: Json, after: Json) -> list[Line]:
     if not (isinstance(before, str) and isinstance(after, str) and "\n" in before + after):
         return []
     old, new = before.split("\n"), after.split("\n")
+    start = max(0, _shared_start(old, new) - _CONTEXT_LINES)
+    old, new = old[start:], new[start:]
+    if end := max(0, _shared_start(old[::-1], new[::-1]) - 2 * _CONTEXT_LINES):
+        old, new = old[:-end], new[:-end]
     if len(old) + len(new) > _ALIGNED_LINES:
         return [*(Line("removed", text) for text in old), *(Line("added", text) for text in new)]
     lines = []
@@ -232,3 +243,8 @@ def _lines(before: Json, after: Json) -> list[Line]:
             lines += [Line("same" if tag == "equal" else "removed", text) for text in old[old_start:old_end]]
             lines += [Line("added", text) for text in new[new_start:new_end] if tag != "equal"]
     return lines[1:]
+
+
+def _shared_start(old: list[str], new: list[str]) -> int:
+    pairs = enumerate(zip(old, new, strict=False))
+    return next((index for index, (before, after) in pairs if before != after), min(len(old), len(new)))

@@ -43,7 +43,7 @@ class Library:
         return Saved(agent_id, 1, checked.content.name, True, warnings_of(checked.runnable))
 
     def fork(self, agent_id: str, version: int | None = None) -> Saved:
-        """A copy of one version as the user's own agent, with no history, shares or presets."""
+        """A copy of one version as the user's own agent, with no history, shares, presets or tests."""
         with self._home.database.write() as connection:
             opened = open_version(connection, self._owner, agent_id, version, "view", lock=True)
             source = find_source(connection, agent_id, opened.version)
