@@ -7,7 +7,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from tests.support.cli import Cli, wait_until
-from tests.support.model import ScriptedModel
+from tests.support.model import Completion, ScriptedModel, completion_answer
 from tests.support.served import Served, add_agent, ok, start_run
 from tests.support.server import Answer, StandIn
 
@@ -242,6 +242,20 @@ def test_model_text_reaches_subscribers_of_every_server(narrow):
         while text != narrow.model.reply:
             text += next(stream).get("text", "")
         stream.close()
+
+
+@pytest.mark.parametrize("finish_reason", ["stop", None])
+def test_a_model_server_that_ignores_stream_is_asked_once_and_understood(narrow, finish_reason):
+    reply = Completion("All at once.", finish_reason, input_tokens=11, output_tokens=7)
+    narrow.model.reply = lambda request: completion_answer({**request, "stream": False}, reply)
+    api, before = narrow.user(), len(narrow.model.requests)
+    record = start_run(
+        api, add_agent(api, "nodes: {ask: {block: ai.text, with: {prompt: hi}}}\noutputs: {a: ask.text}")
+    )
+    assert (record["error"], record["outputs"]) == (None, {"a": ["All at once."]})
+    assert [request["stream"] for request in narrow.model.requests[before:]] == [True]
+    usage = record["usage"]["compatible:test"]
+    assert (usage["input_tokens"], usage["output_tokens"]) == (11, 7)
 
 
 def test_runs_that_wait_for_review_hold_no_slot(narrow):

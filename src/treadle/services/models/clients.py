@@ -17,6 +17,7 @@ from treadle.sdk.models import Prompt, Reply
 from treadle.services.models.exchange import exchange
 from treadle.services.models.failures import MISREAD, as_block_error
 from treadle.services.models.providers import ModelName, Provider
+from treadle.services.models.whole_replies import ChatHttpClient
 
 os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
 os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
@@ -90,7 +91,8 @@ def _pool(provider: Provider) -> Any:
     if provider.name == "groq":
         import httpx as library  # Groq's SDK is built on the older library.
     is_local = provider.name == "local"
-    return library.AsyncClient(
+    client = ChatHttpClient if provider.name in ("compatible", "ollama", "openai") else library.AsyncClient
+    return client(
         timeout=library.Timeout(None if is_local else _SILENCE_SECONDS, connect=_CONNECT_SECONDS),
         # The local server closes idle connections early, which would fail the next call.
         limits=library.Limits(max_connections=None, max_keepalive_connections=0 if is_local else 64),
