@@ -43,6 +43,8 @@ class Agent:
         model: str | None = None,
         budget: float | None = None,
         review_writes: bool = False,
+        dry_run: bool = False,
+        pins: Mapping[str, str] | None = None,
     ) -> RunRecord:
         """Run until the run ends or waits for a person. A run that fails is returned, not raised.
 
@@ -52,11 +54,17 @@ class Agent:
             model: Overrides every node's.
             budget: The most to spend, in dollars.
             review_writes: Ask a person before each write.
+            dry_run: Make the reads, and only list the writes, in the record's `writes`.
+            pins: By node, the id of an earlier run whose output it gives instead of running.
 
         Raises:
             InputError: An input, a credential or a model is missing or wrong. Nothing ran.
         """
-        return _wait(lambda: self.arun(inputs, id=id, model=model, budget=budget, review_writes=review_writes))
+        return _wait(
+            lambda: self.arun(
+                inputs, id=id, model=model, budget=budget, review_writes=review_writes, dry_run=dry_run, pins=pins
+            )
+        )
 
     async def arun(
         self,
@@ -66,11 +74,14 @@ class Agent:
         model: str | None = None,
         budget: float | None = None,
         review_writes: bool = False,
+        dry_run: bool = False,
+        pins: Mapping[str, str] | None = None,
     ) -> RunRecord:
         """`run`, for async code. Cancelling the task interrupts the run, which can then be resumed."""
         given = store_file_inputs(self._runnable.agent.inputs, inputs or {}, self._home.files(LOCAL_USER))
-        choices = Choices(model, budget, review_writes)
-        return await Runs(self._home, LOCAL_USER).start(RunRequest(self._runnable, self._path, given, choices), id)
+        choices = Choices(model, budget, review_writes, dry_run)
+        request = RunRequest(self._runnable, self._path, given, choices, pins=dict(pins or {}))
+        return await Runs(self._home, LOCAL_USER).start(request, id)
 
     @cached_property
     def _home(self) -> Home:

@@ -55,8 +55,9 @@ def show(
     from treadle.cli.progress import measures
     from treadle.cli.report import print_ending, print_outputs
     from treadle.graph.values import preview
-    from treadle.platform.history import History, step_label
+    from treadle.platform.history import History
     from treadle.platform.home import LOCAL_USER, Home
+    from treadle.platform.naming import step_label
     from treadle.platform.runs import Runs
     from treadle.store.paging import Paging
 

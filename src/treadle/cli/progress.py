@@ -12,7 +12,8 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from treadle.cli.terminal import money, printable
-from treadle.platform.history import StepReport, step_label
+from treadle.platform.history import StepReport
+from treadle.platform.naming import step_label
 from treadle.platform.preflight import models_of
 from treadle.platform.segments import Observer, Segment
 from treadle.sdk.journal import Record

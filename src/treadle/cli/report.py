@@ -2,11 +2,13 @@
 
 import json
 import sys
+import textwrap
 
 import typer
 
 from treadle.cli.terminal import STATUS_STYLES, local_time, money, printable, say
 from treadle.graph.values import Json
+from treadle.graph.writer import write_yaml
 from treadle.platform.run_record import RunRecord
 from treadle.sdk.files import file_name, is_file
 from treadle.store.inbox import Review
@@ -32,13 +34,17 @@ def print_outputs(record: RunRecord) -> None:
 
 
 def print_ending(record: RunRecord) -> None:
+    for write in record.writes:
+        say(f"\nNot sent: {write.call} at '{write.step}'", "yellow")
+        say(textwrap.indent(write_yaml(write.request).removesuffix("...\n").rstrip(), "  "))
     for warning in record.warnings:
         say(f"warning: {warning}", "yellow")
     tokens = sum(each["input_tokens"] + each["output_tokens"] for each in record.usage.values())
     unpriced = [model for model, each in record.usage.items() if not each["priced"]]
     cost = money(record.cost_usd) + (f", not counting {', '.join(unpriced)} (cost unknown)" if unpriced else "")
     spending = f" · {tokens:,} tokens · {cost}" if record.usage or record.cost_usd else ""
-    say(f"\n{record.status}{spending}", STATUS_STYLES.get(record.status))
+    held = f" · dry run, writes held back: {len(record.writes)}" if record.dry_run else ""
+    say(f"\n{record.status}{held}{spending}", STATUS_STYLES.get(record.status))
     if record.status == "failed":
         say(f"{record.error}", "red")
         say(f"See each step with `treadle runs show {record.id}`; redo what failed with `treadle retry {record.id}`.")

@@ -30,6 +30,11 @@ def run(
     model: Model = None,
     budget: Budget = None,
     review_writes: Annotated[bool, typer.Option("--review-writes", help="Ask before each write.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Make the reads, and only list the writes.")] = False,
+    pins: Annotated[
+        list[str] | None,
+        typer.Option("--pin", metavar="NODE=RUN_ID", help="Use what the node gave in that run, instead of running it."),
+    ] = None,
     out: Out = None,
     as_json: AsJson = False,
 ) -> None:
@@ -49,7 +54,8 @@ def run(
             say(f"note: {note}", "yellow")
         declared = runnable.agent.inputs
         given = store_file_inputs(declared, gather_inputs(declared, pairs or [], inputs), home.files(LOCAL_USER))
-        request = RunRequest(runnable, str(file.resolve()), given, Choices(model, budget, review_writes))
+        choices = Choices(model, budget, review_writes, dry_run)
+        request = RunRequest(runnable, str(file.resolve()), given, choices, pins=dict(map(_pin, pins or [])))
         carry_through(home, lambda runs: runs.start(request, run_id), as_json=as_json, out=out)
 
 
@@ -70,6 +76,13 @@ def retry(run_id: RunId, model: Model = None, budget: Budget = None, out: Out = 
 def cancel(run_id: RunId, as_json: AsJson = False) -> None:
     """Stop a run, in whatever process it is. No write starts afterwards."""
     _act(run_id, lambda runs: runs.cancel(run_id), as_json, None)
+
+
+def _pin(text: str) -> tuple[str, str]:
+    node, _, run_id = text.rpartition("=")
+    if not (node and run_id):
+        raise InputError(f"--pin takes NODE=RUN_ID, not '{text}'.")
+    return node, run_id
 
 
 def _act(run_id: str, work: "Work", as_json: bool, out: Path | None) -> None:

@@ -1,6 +1,7 @@
 """Takes a step that needs a task to its end: review, time-out, retries."""
 
 import asyncio
+import itertools
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -42,9 +43,15 @@ class Attempts:
 
     async def run(self) -> Emissions | Failure:
         """The step's last emissions, or why it failed. Raises Suspended."""
-        cut_off = 0
+        calls = self._new_calls()
+        outcome = await self._until_ended(calls)
+        await calls.take_turn()
+        return outcome
+
+    async def _until_ended(self, first: Calls) -> Emissions | Failure:
+        cut_off, each_attempt = 0, itertools.chain([first], iter(self._new_calls, None))
         while True:
-            calls = self._new_calls()
+            calls = next(each_attempt)
             if last := calls.memory.last_attempt:
                 await calls.sleep_until(last.data["until"])
             try:
@@ -73,7 +80,7 @@ class Attempts:
         message, forget = calls.run.mask.message(str(error)), calls.to_forget(raised)
         is_safe = self._node.idempotent or not calls.may_have_written
         failures = calls.memory.failed_attempts + 1
-        if error.permanent or not is_safe or failures >= retry.attempts:
+        if error.permanent or not is_safe or calls.memory.has_held_a_write or failures >= retry.attempts:
             if not is_safe and retry.attempts > 1:
                 message += " It was not retried, since the write may have taken effect and the node is not idempotent."
             elif failures > 1:
@@ -93,7 +100,7 @@ class Attempts:
         arguments = to_arguments(block, values)
         calls.anchor()
         context = StepContext(calls, self._plan, self._run_graph)
-        limit = asyncio.timeout(self._node.timeout)
+        limit = calls.time_limit()
         try:
             async with limit:
                 if block.is_one_call:
@@ -102,6 +109,7 @@ class Attempts:
                     return to_emissions(block, await invoke(block, context, arguments))
                 count = 0
                 async for result in invoke_stream(block, context, arguments):
+                    await calls.take_turn()
                     self._emit(count, to_emissions(block, result))
                     count += 1
                     calls.anchor()

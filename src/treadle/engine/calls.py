@@ -16,7 +16,7 @@ from treadle.engine.memory import RecordedCall, StepMemory
 from treadle.engine.run_state import RunState, step_path
 from treadle.engine.waiting import Suspended, backoff
 from treadle.graph.model import Node
-from treadle.graph.values import Json
+from treadle.graph.values import PLACEHOLDER, Json
 from treadle.sdk.context import Decision
 from treadle.sdk.errors import BlockError, NoReply, Refused
 from treadle.sdk.journal import JournalError, Kind, Record, ReviewKind
@@ -26,7 +26,6 @@ Perform: TypeAlias = Callable[[str], Awaitable[Json]]
 IDEMPOTENT_SENDS = 3
 """How often an idempotent write goes unanswered before it counts as failed."""
 _RESEND_DELAY = 0.25
-_ERRORS = {each.__name__: each for each in (Refused, NoReply, BlockError)}
 _CHOICES = "Approve to send it again, or reject to treat it as done, giving its result if you know it."
 _UNKNOWN = f"This write may or may not have been sent: no answer to it was recorded. {_CHOICES}"
 _CHANGED = f"This step has made a write here before, with a different request. {_CHOICES}"
@@ -34,6 +33,10 @@ _CHANGED = f"This step has made a write here before, with a different request. {
 
 class TreatedAsDone(BlockError):
     """A person said that a write took place, but gave no result for it."""
+
+
+ERRORS = {each.__name__: each for each in (Refused, NoReply, TreatedAsDone, BlockError)}
+NO_RESULT = "The write was treated as done with no result, but other nodes need one. `retry` asks again."
 
 
 class Calls:
@@ -87,6 +90,9 @@ class Calls:
             outcome = self.record("result", data, [encoded, result])
         except JournalError:
             raise
+        except asyncio.CancelledError:
+            self._record_cut(data, encoded)
+            raise
         except Exception as error:  # noqa: BLE001 - `perform` is anyone's code
             outcome = self._record_error(data, encoded, as_block_error(error))
         if durable:
@@ -100,6 +106,9 @@ class Calls:
         encoded, digest = self._describe(request)
         call = self._number(name)
         data = {"call": call, "digest": digest, "effect": "write"}
+        if self.run.options.dry_run:
+            await self._hold(data, encoded)
+            return given(PLACEHOLDER)
         unanswered = 0
         while True:
             known = self.memory.calls.get(call)
@@ -129,6 +138,12 @@ class Calls:
                 else:
                     await asyncio.sleep(backoff(unanswered, _RESEND_DELAY, None))
 
+    async def _hold(self, data: dict[str, Json], request: bytes) -> None:
+        if data["call"] not in self.memory.calls:
+            self.record("held", data, [request])
+            await self.run.journal.flush()
+        self.anchor()
+
     def _ask_leave(self, call: str, digest: str, request: Json) -> None:
         if self.run.options.review_writes and not self.node.review:
             review = f"{call}/leave:{digest[:12]}"
@@ -151,8 +166,7 @@ class Calls:
             return given(self.run.mask.decode(values[0]))
         if known.outcome:
             return self._outcome(known.outcome)
-        message = "The write was treated as done with no result, but other nodes need one. `retry` asks again."
-        raise self.blame(review, TreatedAsDone(message, permanent=True))
+        raise self.blame(review, TreatedAsDone(NO_RESULT, permanent=True))
 
     async def _send(self, data: dict[str, Json], request: bytes, perform: Perform) -> BlockError | None:
         """Commit the intent, send, and commit the outcome. If the outcome is unknown, return why instead."""
@@ -200,12 +214,17 @@ class Calls:
         if call not in self.memory.calls:
             if self.run.must_pause():
                 await self.run.pause()
-            self.record("state", {"call": call, "digest": digest, **change}, [encoded])
+            kind: Kind = "held" if self.run.options.dry_run else "state"
+            self.record(kind, {"call": call, "digest": digest, **change}, [encoded])
             await self.run.journal.flush()
         self.anchor()
 
     async def review(self, kind: ReviewKind, value: Json, message: str, deadline: float | None = None) -> Decision:
-        call = self._number(f"review:{self._describe(value)[1][:12]}")
+        encoded, digest = self._describe(value)
+        call = self._number(f"review:{digest[:12]}")
+        if self.run.options.approves_reviews:
+            await self._hold({"call": call, "digest": digest, "effect": "review", "kind": kind}, encoded)
+            return Decision(True, value)
         decision = self.ask(call, kind, value, message, deadline)
         # A retry asks again if nobody answered, or if the answer kept the step from running.
         self._recent = [call] if kind == "node" or decision.expired else []
@@ -232,7 +251,17 @@ class Calls:
     async def sleep_until(self, moment: float) -> None:
         if moment - time.time() > self.run.options.longest_sleep:
             raise self._suspend(Suspended(until=moment))
-        await asyncio.sleep(moment - time.time())
+        try:
+            await asyncio.sleep(moment - time.time())
+        except asyncio.CancelledError:
+            self._record_cut({"call": "pause", "digest": "", "effect": "read"}, b"null")
+            raise
+
+    def time_limit(self) -> asyncio.Timeout:
+        return asyncio.timeout(self.node.timeout)
+
+    async def take_turn(self) -> None:
+        """Awaited before the step emits or ends. A replay waits here, to keep the recorded order."""
 
     def blame(self, call: str, error: BlockError) -> BlockError:
         self._failed.append((call, error))
@@ -254,9 +283,14 @@ class Calls:
         parts = json.dumps([self.run.options.salt, self.scope, self.node.name, self.firing, call, digest])
         return str(uuid.UUID(bytes=hashlib.sha256(parts.encode()).digest()[:16], version=4))
 
+    def _record_cut(self, data: dict[str, Json], request: bytes) -> None:
+        """A time-out leaves no outcome, and a replay must know where it struck."""
+        if not (self.run.stop or self.run.journal.fault):
+            self.record("cut", data, [request])
+
     def _record_error(self, data: dict[str, Json], request: bytes, error: BlockError) -> Record:
         details = {
-            "type": next(name for name, each in _ERRORS.items() if isinstance(error, each)),
+            "type": next(name for name, each in ERRORS.items() if isinstance(error, each)),
             "message": self.run.mask.message(str(error)),
             "permanent": error.permanent,
             "retry_after": error.retry_after,
@@ -271,7 +305,7 @@ class Calls:
             raise BlockError(data["fault"], permanent=True)
         if outcome.kind == "result":
             return self.run.mask.decode(outcome.values[1])
-        error = _ERRORS[data["type"]](data["message"], permanent=data["permanent"], retry_after=data["retry_after"])
+        error = ERRORS[data["type"]](data["message"], permanent=data["permanent"], retry_after=data["retry_after"])
         if data["effect"] == "write" and not isinstance(error, Refused):
             self.may_have_written = True
         raise self.blame(data["call"], error)

@@ -37,7 +37,7 @@ class StepMemory:
                 self.calls[data["call"]].sends -= 1
                 if not self.calls[data["call"]].sends:
                     del self.calls[data["call"]]
-            case "result" | "error" | "state":
+            case "result" | "error" | "state" | "held":
                 self.calls.setdefault(data["call"], RecordedCall(data["digest"])).outcome = record
             case "review":
                 self.reviews[data["call"]] = record
@@ -51,6 +51,11 @@ class StepMemory:
                 self.failed_attempts = 0
                 self.failure = record
                 self._forget(data["forget"])
+
+    @property
+    def has_held_a_write(self) -> bool:
+        outcomes = (each.outcome for each in self.calls.values() if each.outcome)
+        return any(each.kind == "held" and each.data.get("effect") == "write" for each in outcomes)
 
     def _forget(self, names: list[str]) -> None:
         for name in names:

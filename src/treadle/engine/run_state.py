@@ -3,8 +3,9 @@
 import asyncio
 import heapq
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from treadle import limits
@@ -15,6 +16,9 @@ from treadle.graph.values import WRAPPING_LEVELS, Json
 from treadle.sdk.errors import BlockError
 from treadle.sdk.journal import Journal, Record, Status
 from treadle.sdk.services import Services
+
+if TYPE_CHECKING:
+    from treadle.engine.calls import Calls
 
 MOST_WARNINGS = 200
 WRITE_GRACE_SECONDS = 5
@@ -48,6 +52,9 @@ class RunOptions:
     default_model: str | None = None
     budget: int | None = None
     review_writes: bool = False
+    dry_run: bool = False
+    """Writes and changes of state are journalled as `held`, and not made."""
+    approves_reviews: bool = False
     longest_sleep: float = 30
     """A longer one suspends its step, so that the run need not stay in memory."""
     sleeps_in_process: bool = True
@@ -73,6 +80,10 @@ class RunState:
         self.mask = mask
         self.watcher = watcher
         self.budget: Budget | None = None
+        self.pins: Mapping[str, Sequence[Sequence[Mapping[str, Json]]]] = {}
+        """By node of the top graph, then by firing: what it emits instead of running."""
+        self.new_calls: Callable[..., Calls] | None = None
+        """A replay puts its own kind of `Calls` here."""
         self.history: dict[str, list[Record]] = {}
         """Records that no scope has folded yet, by scope."""
         self.answers: dict[str, Record] = {}

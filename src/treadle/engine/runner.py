@@ -99,13 +99,15 @@ def _ending(run: RunState, plan: Plan, top: Scope, outcome: ScopeResult | Suspen
             error = next((message for message, is_error in run.warnings.items() if is_error), None)
         status = "failed" if error else "succeeded"
     outputs = {name: top.flow.outputs[name] for name in plan.wiring.graph.outputs if name in top.flow.outputs}
-    data = {
+    data: dict[str, Json] = {
         "status": status,
         "error": error,
         "warnings": [*run.warnings, *(_open_writes(run) if status != "waiting" else ())],
         "wake_at": wake_at,
         "skipped": diagnosis.skipped(top.flow) if isinstance(outcome, ScopeResult) else {},
     }
+    if run.options.dry_run:
+        data["dry_run"] = True
     return Record("status", data=data, values=[run.mask.encode_members(outputs)])
 
 

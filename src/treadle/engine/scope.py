@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from treadle import limits
-from treadle.engine import diagnosis
+from treadle.engine import diagnosis, dry_run
 from treadle.engine.attempts import Attempts, Failure
 from treadle.engine.calls import Calls
 from treadle.engine.children import Children
@@ -90,7 +90,9 @@ class Scope:
 
     def _start(self, step: Step) -> None:
         plan = self._plan.nodes[step.wired]
-        if plan.is_inline:
+        if not self._path and plan.node.name in self._run.pins:
+            self._emit_pinned(step)
+        elif plan.is_inline:
             try:
                 block, values = plan.block, self._values(step, plan)
                 emissions = () if values is None else to_emissions(block, block.function(**to_arguments(block, values)))
@@ -103,6 +105,14 @@ class Scope:
             self._tasks.start(self._work(step, plan))
         else:
             self._backlog.setdefault(step.wired, deque()).append(step)
+
+    def _emit_pinned(self, step: Step) -> None:
+        """A firing that the earlier run did not reach repeats its last."""
+        firings = self._run.pins[step.wired.node.name]
+        *early, last = firings[min(step.firing, len(firings) - 1)][step.emitted :]
+        for emitted in early:
+            self._record(step, "emit", list(emitted.items()), {})
+        self._record(step, "step", list(last.items()), {"pinned": True})
 
     def _values(self, step: Step, plan: NodePlan) -> dict[str, Json] | None:
         values = gather_values(step)
@@ -144,7 +154,7 @@ class Scope:
             values = self._values(step, plan)
         except TreadleError as error:
             return Failure(str(error))
-        new_calls = partial(Calls, self._run, self._path, plan.node, step.firing, memory)
+        new_calls = partial(self._run.new_calls or Calls, self._run, self._path, plan.node, step.firing, memory)
         return () if values is None else await Attempts(plan, values, new_calls, run_graph, emit).run()
 
     async def _enter_child(
@@ -180,6 +190,11 @@ class Scope:
 
     def _fail(self, step: Step, failure: Failure, data: dict[str, Json]) -> None:
         plan, dialect = self._plan.nodes[step.wired], self._plan.dialect
+        if self._run.options.dry_run and dry_run.lacked_a_result(step, memory := self._memories.get(step)):
+            if not (plan.block.is_one_call and memory and memory.has_held_a_write):
+                self._warn(plan, f"It needs the result of a write that was held back. {failure.message}")
+            self._record(step, "step", dry_run.placeholders(plan), data)
+            return
         data = {**data, "error": self._run.mask.message(failure.message)}
         if plan.handles_errors or dialect.lenient:
             if not plan.handles_errors:

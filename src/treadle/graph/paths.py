@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from treadle import limits
 from treadle.errors import TreadleError, did_you_mean
-from treadle.graph.values import Json, type_in_words, type_of
+from treadle.graph.values import PLACEHOLDER, Json, type_in_words, type_of
 
 Path: TypeAlias = tuple[str | int, ...]
 """A number is a list index (or, in an object, the key that spells it); quoted digits are always a key."""
@@ -68,7 +68,7 @@ def select(value: Json, path: Path) -> Json:
             if not -len(value) <= segment < len(value):
                 raise PathError(f"the list has no item {segment}; its length is {len(value)}.")
             value = value[segment]
-        else:
+        elif value != PLACEHOLDER:
             raise PathError(f"'{segment}' cannot be taken from {type_in_words(type_of(value))}.")
     return value
 

@@ -11,6 +11,8 @@ Json: TypeAlias = Any
 Schema: TypeAlias = dict[str, Any]
 """A JSON Schema."""
 
+PLACEHOLDER = "[dry run: not sent]"
+"""Stands for the result of a write that was held back, and for any part of that result."""
 WRAPPING_LEVELS = 8
 """Room for the lists and objects that the journal puts around a value."""
 

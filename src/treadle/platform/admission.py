@@ -5,9 +5,10 @@ import json
 import secrets
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
+from pydantic_core import from_json
 from sqlalchemy import Connection
 
 from treadle.errors import Forbidden
@@ -19,8 +20,10 @@ from treadle.platform.choices import Choices, kept_options
 from treadle.platform.credentials import Credentials
 from treadle.platform.home import Home
 from treadle.platform.masks import make_mask, mask_of, secret_inputs_of
+from treadle.platform.pins import read_pins
 from treadle.platform.preflight import check_ready
 from treadle.platform.segments import Segment
+from treadle.platform.settings import Settings
 from treadle.sdk.journal import Record
 from treadle.store import runs as stored
 from treadle.store.files import keep_for_run
@@ -37,6 +40,8 @@ class RunRequest:
     inputs: Mapping[str, Json]
     choices: Choices = Choices()  # noqa: RUF009 - it is frozen
     version: int | None = None
+    pins: Mapping[str, str] = field(default_factory=dict)
+    """By node, the earlier run whose output it gives instead of running."""
 
     def admitted(self, warnings: list[str], before: Mapping[str, Json] | None = None) -> dict[str, Json]:
         given = {name: plain_json(value, f"Input '{name}'") for name, value in self.inputs.items()}
@@ -59,6 +64,12 @@ def admit_new(home: Home, owner: str, run_id: str, request: RunRequest, *, holde
     secret = {name: value for name, value in inputs.items() if runnable.agent.inputs[name].get("secret")}
     mask, now = make_mask(secret, credentials), time.time()
     records = [Record("start", values=[mask.encode(inputs | dict.fromkeys(secret, "[secret]"))])]
+    if request.pins:
+        pins = mask.encode_members(read_pins(home, owner, runnable, request.pins))
+        records[0] = Record("start", data={"pins": dict(request.pins)}, values=[*records[0].values, pins])
+        warnings += [
+            f"Node '{node}' does not run: its output is pinned from {run}." for node, run in request.pins.items()
+        ]
     records += [Record("warning", data={"message": mask.message(each)}) for each in warnings]
     for seq, record in enumerate(records, 1):
         record.seq, record.at = seq, now
@@ -84,7 +95,8 @@ def admit_new(home: Home, owner: str, run_id: str, request: RunRequest, *, holde
 
 def insert_run(connection: Connection, segment: Segment, request: RunRequest) -> None:
     stored.create_run(connection, segment.row, segment.runnable.text, segment.records or [])
-    keep_for_run(connection, segment.row.owner, segment.row.id, dict(request.inputs))
+    pinned = [from_json(each) for record in segment.records or () for each in record.values[1:]]
+    keep_for_run(connection, segment.row.owner, segment.row.id, [dict(request.inputs), pinned])
 
 
 def admit_again(home: Home, row: RunRow, choices: Choices, *, checked: bool = True) -> Segment:
@@ -96,9 +108,11 @@ def admit_again(home: Home, row: RunRow, choices: Choices, *, checked: bool = Tr
 
 
 def has_same_inputs(home: Home, row: RunRow, request: RunRequest) -> bool:
-    """Inputs that the request leaves out count as the same."""
+    """Inputs that the request leaves out count as the same. A dry run is never the same as a real one."""
     with home.database.read() as connection:
         [start] = read_records(connection, row.id, journal.c.seq == 1)
+    if request.choices.dry_run != row.options["dry_run"] or request.pins != start.data.get("pins", {}):
+        return False
     before = {**mask_of(home, row).decode(start.values[0]), **secret_inputs_of(home, row)}
     return request.admitted([], before) == before
 
@@ -113,10 +127,14 @@ def _prepared(catalogue: Catalogue, text: str) -> Runnable:
     return catalogue.prepare(Document("the run's agent", json.loads(text)))
 
 
-def _checked(home: Home, segment: Segment) -> Segment:
-    if disabled := home.settings.disabled_blocks.replace(",", " ").split():
-        for node in segment.runnable.agent.reachable_nodes():
+def refuse_disabled_blocks(runnable: Runnable, settings: Settings) -> None:
+    if disabled := settings.disabled_blocks.replace(",", " ").split():
+        for node in runnable.agent.reachable_nodes():
             if any(fnmatchcase(node.block, pattern) for pattern in disabled):
                 raise Forbidden(f"Node '{node.name}' uses {node.block}, which TREADLE_DISABLED_BLOCKS switches off.")
+
+
+def _checked(home: Home, segment: Segment) -> Segment:
+    refuse_disabled_blocks(segment.runnable, home.settings)
     check_ready(segment.runnable, segment.options, segment.credentials, home.models)
     return segment

@@ -11,7 +11,7 @@ from treadle.graph.values import Json
 from treadle.platform.settings import Settings
 from treadle.sdk.services import NANOS
 
-_KEPT = ("salt", "model", "default_model", "budget", "review_writes")
+_KEPT = ("salt", "model", "default_model", "budget", "review_writes", "dry_run", "approves_reviews")
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,12 @@ class Choices:
     model: str | None = None
     budget_usd: float | None = None
     review_writes: bool = False
+    dry_run: bool = False
+    approves_reviews: bool = False
+    """This and `dry_run` count only when a run starts, so that no run is half of each kind."""
 
     def applied_to(self, kept: Mapping[str, Json], settings: Settings) -> RunOptions:
+        kept = {"dry_run": self.dry_run, "approves_reviews": self.approves_reviews, **kept}
         options = RunOptions(**kept, scope_steps=settings.max_scope_steps, run_steps=settings.max_run_steps)
         budget = options.budget
         if self.budget_usd is not None:

@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
-from urllib.parse import unquote
 
 from pydantic_core import from_json, to_json
 from sqlalchemy import Connection, select
@@ -84,12 +83,6 @@ class StepReport:
             output_tokens=data.get("output_tokens", 0),
             cost_usd=data.get("cost", 0) / NANOS,
         )
-
-
-def step_label(scope: str, node: str) -> str:
-    """`digest[2].summary` for the node `summary` in the third item of the loop `digest`."""
-    parents = (part.split(":") for part in scope.split("/")[1:])
-    return "".join(f"{unquote(name)}[{index}]." for name, _, index in parents) + node
 
 
 def shown_value(encoded: bytes) -> Json:

@@ -69,7 +69,7 @@ class Runs:
 
     async def _run(self, run_id: str, hold: Callable[[], Segment | None]) -> RunRecord:
         ending = await segments.run(self._home, hold, self._observer)
-        if ending and ending.record.data["status"] != "waiting":
+        if ending and ending.record.data["status"] != "waiting" and not ending.record.data.get("dry_run"):
             return finished_record(run_id, ending)
         return await asyncio.to_thread(self.get, run_id)
 
@@ -89,7 +89,7 @@ class Runs:
         if row.document != stored.digest_of(request.runnable.text):
             raise Conflict(f"Run {run_id} was started with another agent, or before this one was edited. {advice}")
         if not has_same_inputs(self._home, row, request):
-            raise Conflict(f"Run {run_id} was started with other inputs. {advice}")
+            raise Conflict(f"Run {run_id} was started with other inputs or pins, or only one is a dry run. {advice}")
         return True
 
     def _take(self, run_id: str, choices: Choices, *, is_retry: bool = False, checked: bool = True) -> Segment | None:

@@ -21,7 +21,7 @@ from treadle.store.commit import Ending, Lease
 from treadle.store.database import StoreError
 from treadle.store.records import needed_for_recovery, read_records
 from treadle.store.runs import UNFINISHED, RunRow, find_run, give_up_run, is_held, take_run
-from treadle.store.state import AgentState
+from treadle.store.state import AgentState, HeldState
 from treadle.store.writer import RunJournal
 
 
@@ -58,7 +58,8 @@ async def open_journal(
     home: Home, row: RunRow, on_commit: Callable[[list[Record]], None] | None = None
 ) -> AsyncIterator[RunJournal]:
     """However the block ends, what was appended is committed if it can be, and the run is given up."""
-    lease = Lease(row.id, row.epoch, AgentState(home.database, row.owner, row.agent, row.id))
+    state = (HeldState if row.options.get("dry_run") else AgentState)(home.database, row.owner, row.agent, row.id)
+    lease = Lease(row.id, row.epoch, state)
     journal = RunJournal(home.writer, lease, row.last_seq, on_commit)
     try:
         yield journal
@@ -107,6 +108,7 @@ async def _run(home: Home, segment: Segment, observer: Observer) -> Ending:
         state.budget = None if options.budget is None else Budget(options.budget, row.cost)
         start, *history = segment.records or await asyncio.to_thread(_read_history, home, row.id)
         inputs = {**state.mask.decode(start.values[0]), **segment.secret_inputs}
+        state.pins = state.mask.decode(start.values[1]) if start.values[1:] else {}
         state.load(history)
         del history
         if not segment.records:

@@ -64,7 +64,7 @@ class ServedRuns:
             row = stored.find_run(connection, self._owner, run_id)
         # The agent may have a newer version by now, and the answer is still the run that the key first made.
         if not has_same_inputs(self._home, row, replace(request, runnable=runnable_of(self._home, row))):
-            raise Conflict("This Idempotency-Key was used before, with other inputs.")
+            raise Conflict("This Idempotency-Key was used before, with other inputs or pins, or only one is a dry run.")
         return run_id
 
     def block_alone(

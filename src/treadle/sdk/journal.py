@@ -13,7 +13,7 @@ Kind: TypeAlias = Literal[
     "start", "status", "retry", "cancel", "answer", "warning",  # of the run
     "summary",  # of a scope
     "step", "emit", "failure", "attempt",  # of a step
-    "intent", "unsent", "result", "error", "review", "state", "reserve", "settle",  # of a call
+    "intent", "unsent", "result", "error", "cut", "held", "review", "state", "reserve", "settle",  # of a call
 ]  # fmt: skip
 
 

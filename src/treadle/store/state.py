@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, delete, or_, select, update
 from treadle.graph.values import Json
 from treadle.sdk.journal import Record
 from treadle.store.database import Database, insert_if_new
-from treadle.store.records import is_summary
+from treadle.store.records import is_summary, read_records
 from treadle.store.tables.runs import journal, seen, state
 
 _KEYS_IN_A_QUERY = 500
@@ -54,8 +54,7 @@ class AgentState:
         if change["change"] == "append":
             query = select(state.c.value).where(state.c.key == key).with_for_update()
             before = from_json(connection.execute(query).scalar_one())
-            value = [*(before if isinstance(before, list) else []), *value]
-            value = value[max(len(value) - change["keep"], 0) :]
+            value = _appended(before, value, change["keep"])
         connection.execute(update(state).where(state.c.key == key).values(value=to_json(value).decode()))
 
     def confirm_claims(self, connection: Connection) -> None:
@@ -74,6 +73,25 @@ class AgentState:
 
     def _key(self, *parts: str) -> str:
         return hashlib.sha256(to_json([self.owner, self.agent, *parts])).hexdigest()
+
+
+class HeldState(AgentState):
+    """As a dry run sees it: what is stored, with the changes that the run held back laid on top."""
+
+    def get(self, key: str, *, shared: bool) -> Json:
+        value = super().get(key, shared=shared)
+        is_change = journal.c.kind == "held", journal.c.data.contains('"change":')
+        with self.database.read() as connection:
+            for record in read_records(connection, self.run_id, *is_change):
+                change, (name, new) = record.data, from_json(record.values[0])
+                if change["change"] != "claim" and (name, change.get("shared", False)) == (key, shared):
+                    value = _appended(value, new, change["keep"]) if change["change"] == "append" else new
+        return value
+
+
+def _appended(before: Json, items: list[Json], keep: int) -> list[Json]:
+    whole = [*(before if isinstance(before, list) else []), *items]
+    return whole[max(len(whole) - keep, 0) :]
 
 
 def with_ancestors(scope: str) -> set[str]:

@@ -1,4 +1,5 @@
 import asyncio
+from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Query
@@ -36,16 +37,26 @@ class RunChoices(Body):
         return Choices(self.model, self.budget_usd, self.review_writes)
 
 
-class NewRun(RunChoices):
+class FirstChoices(RunChoices):
+    dry_run: bool = False
+    """Make the reads, and only list the writes."""
+
+    def choices(self) -> Choices:
+        return replace(super().choices(), dry_run=self.dry_run)
+
+
+class NewRun(FirstChoices):
     inputs: dict[str, Any] = Field(default_factory=dict)
     """By name. A file is given as its handle."""
     version: Version | None = None
     """The active one if left out."""
     preset: Name | None = None
     """A preset's id. Its version is run, with `inputs` laid over its own."""
+    pins: dict[Name, Name] = Field(default_factory=dict)
+    """By node of the top graph, the id of an earlier run whose output it gives instead of running."""
 
 
-class NewBlockRun(RunChoices):
+class NewBlockRun(FirstChoices):
     inputs: dict[str, Any] = Field(default_factory=dict)
     """By pin."""
     credential: Name | None = None
@@ -73,7 +84,7 @@ async def start_run(
             inputs = {**saved, **inputs}
         found = library.runnable(agent_id, version)
         return runs.submit(
-            RunRequest(found.runnable, found.id, inputs, asked.choices(), found.version), idempotency_key
+            RunRequest(found.runnable, found.id, inputs, asked.choices(), found.version, asked.pins), idempotency_key
         )
 
     return await runs.result(await asyncio.to_thread(submit), wait)
