@@ -9,7 +9,7 @@ from sqlalchemy import event
 from tests.support.accounts import PASSWORD, let_expire, new_email, stored
 from tests.support.served import ok
 from treadle import limits
-from treadle.errors import Conflict
+from treadle.errors import Conflict, Unauthenticated
 from treadle.platform.accounts.keys import Keys, caller_by_key
 from treadle.platform.accounts.roles import change_access
 from treadle.platform.accounts.users import Users
@@ -35,6 +35,19 @@ def test_a_key_is_shown_once_and_works_until_revoked(served, api, other):
 
     ok(api.delete(f"/keys/{made['id']}"), 204)
     assert served.client(made["key"]).get("/me").status_code == 401
+
+
+def test_revoking_a_key_revokes_those_made_with_it_and_no_other(served, api):
+    leaked, sibling = (ok(make(api)) for _ in range(2))
+    child = ok(make(served.client(leaked["key"])))
+    grandchild = ok(make(served.client(child["key"])))
+    assert grandchild["made_with"] == child["id"]
+    under_way = caller_by_key(served.home, child["key"])
+    ok(api.delete(f"/keys/{leaked['id']}"), 204)
+    statuses = [served.client(each["key"]).get("/me").status_code for each in (leaked, child, grandchild, sibling)]
+    assert statuses == [401, 401, 401, 200]
+    with pytest.raises(Unauthenticated):
+        Keys(served.home, api.user_id).create_within(under_way, "Too late")
 
 
 def test_a_key_expires(served, api):

@@ -51,7 +51,7 @@ def list_(email: UserEmail, as_json: AsJson = False) -> None:
 
 @app.command()
 def revoke(key_id: Annotated[str, typer.Argument(help="From `treadle keys list`.")], email: UserEmail) -> None:
-    """End a key at once."""
+    """End a key at once, and every key that was made with it."""
     with plain_errors():
         _keys_of(email).revoke(key_id)
     say(f"Revoked {key_id}.")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, delete, func, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, select, update
 
 from treadle.store.paging import Page, Paging, read_page
 from treadle.store.tables.accounts import api_keys, users
@@ -20,6 +20,8 @@ class Key:
     created_at: float
     expires_at: float | None
     last_used_at: float | None
+    made_with: str | None
+    """The id of the key that asked for it. Revoking that one revokes this too."""
 
 
 _SHOWN = [api_keys.c[each.name] for each in fields(Key)]
@@ -42,8 +44,11 @@ def note_use(connection: Connection, key_id: str, now: float) -> None:
     connection.execute(update(api_keys).where(api_keys.c.id == key_id).values(last_used_at=now))
 
 
-def count_keys(connection: Connection, user_id: str) -> int:
-    return connection.execute(select(func.count()).where(api_keys.c.user_id == user_id)).scalar_one()
+def lock_keys(connection: Connection, user_id: str) -> dict[str, str | None]:
+    """Each key's `made_with`, by its id. Until the commit, nobody else makes or revokes one of this user's."""
+    connection.execute(select(users.c.id).where(users.c.id == user_id).with_for_update(key_share=True))
+    rows = connection.execute(select(*api_keys.c["id", "made_with"]).where(api_keys.c.user_id == user_id))
+    return {row.id: row.made_with for row in rows}
 
 
 def list_keys(connection: Connection, user_id: str, paging: Paging) -> Page[Key]:
@@ -51,6 +56,11 @@ def list_keys(connection: Connection, user_id: str, paging: Paging) -> Page[Key]
     return read_page(connection, query, [api_keys.c.created_at, api_keys.c.id], paging, lambda row: Key(*row))
 
 
-def delete_key(connection: Connection, user_id: str, key_id: str) -> bool:
-    query = delete(api_keys).where(api_keys.c.user_id == user_id, api_keys.c.id == key_id)
-    return connection.execute(query).rowcount > 0
+def delete_key(connection: Connection, user_id: str, key_id: str) -> list[str]:
+    """The ids of those deleted: the key, those made with it, and so on."""
+    makers = lock_keys(connection, user_id)
+    ended = [key_id] if key_id in makers else []
+    for maker in ended:
+        ended += [each for each, made_with in makers.items() if made_with == maker]
+    connection.execute(delete(api_keys).where(api_keys.c.id.in_(ended)))
+    return ended

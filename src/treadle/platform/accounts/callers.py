@@ -16,6 +16,7 @@ def scopes_of_role(*, is_admin: bool, within: Iterable[str] | None = None) -> fr
 class Caller(Actor):
     is_scoped: bool = False
     """Whether their key names its scopes."""
+    key_id: str | None = None
     key_expires_at: float | None = None
     login: str | None = None
     """The digest of their login, if they came with one."""

@@ -32,19 +32,30 @@ class Keys:
     def __init__(self, home: Home, owner: str, actor_id: str | None = None) -> None:
         self._database, self._owner, self._actor_id = home.database, owner, actor_id or owner
 
-    def create(self, name: str, *, scopes: Iterable[str] | None = None, expires_at: float | None = None) -> NewKey:
+    def create(
+        self,
+        name: str,
+        *,
+        scopes: Iterable[str] | None = None,
+        expires_at: float | None = None,
+        made_with: str | None = None,
+    ) -> NewKey:
         """With no `scopes`, the key can do all that its user can."""
         now, secret = time.time(), _PREFIX + new_token()
         if expires_at is not None and not expires_at > now:
             raise InputError("The key's expiry must be in the future.")
-        key = Key(new_id("key"), name, secret[: len(_PREFIX) + 6], _checked_scopes(scopes), now, expires_at, None)
+        prefix = secret[: len(_PREFIX) + 6]
+        key = Key(new_id("key"), name, prefix, _checked_scopes(scopes), now, expires_at, None, made_with)
         with self._database.write() as connection:
             user = get_user(connection, self._owner)
             if user.is_disabled:
                 raise Conflict(f"{user.email} is disabled.")
             if "admin" in (key.scopes or ()) and not user.is_admin:
                 raise Forbidden("Only an admin's key can have the scope 'admin'.")
-            if store.count_keys(connection, user.id) >= limits.USER_KEYS:
+            others = store.lock_keys(connection, user.id)
+            if made_with and made_with not in others:
+                raise Unauthenticated("The key has been revoked.")
+            if len(others) >= limits.USER_KEYS:
                 raise Conflict(f"A user can have {limits.USER_KEYS} keys. Revoke one first.")
             store.insert_key(connection, user.id, digest(secret), key)
             details = {"user_id": user.id, "name": name, "scopes": key.scopes, "expires_at": expires_at}
@@ -63,17 +74,19 @@ class Keys:
             expires_at = caller.key_expires_at
         elif caller.key_expires_at is not None and expires_at > caller.key_expires_at:
             raise Forbidden("A key cannot make one that outlives it.")
-        return self.create(name, scopes=scopes, expires_at=expires_at)
+        return self.create(name, scopes=scopes, expires_at=expires_at, made_with=caller.key_id)
 
     def list(self, paging: Paging) -> Page[Key]:
         with self._database.read() as connection:
             return store.list_keys(connection, self._owner, paging)
 
     def revoke(self, key_id: str) -> None:
+        """With the keys that were made with it, so that a thief cannot leave one behind."""
         with self._database.write() as connection:
-            if not store.delete_key(connection, self._owner, key_id):
+            if not (ended := store.delete_key(connection, self._owner, key_id)):
                 raise NotFound("There is no such key.")
-            audit(connection, self._actor_id, "key.revoke", key_id, user_id=self._owner)
+            for each in ended:
+                audit(connection, self._actor_id, "key.revoke", each, user_id=self._owner)
 
 
 def caller_by_key(home: Home, key: str) -> Caller:
@@ -88,7 +101,9 @@ def caller_by_key(home: Home, key: str) -> Caller:
         with home.database.write() as connection:
             store.note_use(connection, row.id, now)
     scopes = scopes_of_role(is_admin=row.is_admin, within=row.scopes)
-    return Caller(row.user_id, row.email, scopes, is_scoped=row.scopes is not None, key_expires_at=row.expires_at)
+    return Caller(
+        row.user_id, row.email, scopes, is_scoped=row.scopes is not None, key_id=row.id, key_expires_at=row.expires_at
+    )
 
 
 def _checked_scopes(scopes: Iterable[str] | None) -> list[str] | None:

@@ -35,5 +35,5 @@ def list_keys(home: TheHome, caller: OwnsAccount, paging: Paged) -> Page[Key]:
 
 @router.delete("/keys/{key_id}", status_code=204)
 def revoke_key(home: TheHome, caller: OwnsAccount, key_id: str) -> None:
-    """End an API key at once."""
+    """End an API key at once, and every key that was made with it."""
     Keys(home, caller.id).revoke(key_id)

@@ -35,6 +35,7 @@ api_keys = Table(
     Column("created_at", Double, nullable=False),
     Column("expires_at", Double),
     Column("last_used_at", Double),
+    Column("made_with", Text),
     Index("ix_api_keys_digest", "digest", unique=True),
     Index("ix_api_keys_user", "user_id", "created_at"),
 )
