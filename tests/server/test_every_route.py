@@ -19,6 +19,7 @@ NOT_OWNED = {"name": "math.calculate", "block_id": "unknown"}
 FOR_ADMINS = re.compile(r"/api/v1/(users|invitations|flags|audit-log)|/metrics")
 AGENT = "nodes: {ask: {block: flow.review, with: {value: 1}, credential: shop}}\n"
 REQUESTS = {
+    "post /api/v1/agents/{agent_id}/evaluations": {"json": {"cases": [{}]}},
     "put /api/v1/agents/{agent_id}/slots/{slot}": {"json": {"credential": "own"}},
     "post /api/v1/agents/{agent_id}/presets": {"json": {"name": "mine", "inputs": {}}},
     "post /api/v1/agents/{agent_id}/shares": {"json": {"email": "someone@example.org", "right": "view"}},
@@ -54,6 +55,7 @@ def belongings(served, client):
         "user_id": friend.user_id,
         "run_id": run["id"],
         "review_id": run["reviews"][0]["id"],
+        "evaluation_id": ok(client.post(f"/agents/{agent}/evaluations?wait=100", json={"cases": [{}]}))["id"],
         "key_id": ok(client.post("/keys", json={"name": "spare"}))["id"],
         "preset_id": ok(client.post(f"/agents/{agent}/presets", json={"name": "usual", "inputs": {}}))["id"],
         "draft_id": ok(client.get(f"/agents/{agent}/drafts"))["items"][0]["id"],

@@ -11,6 +11,7 @@ from treadle.cli import (
     blocks,
     credentials,
     diff,
+    evaluation,
     history,
     importing,
     keys,
@@ -35,6 +36,7 @@ for command in (runs.run, runs.resume, runs.retry, runs.cancel):
 for builder in (agents.new, agents.validate):
     app.command(rich_help_panel="Build")(builder)
 app.command(rich_help_panel="Build")(diff.diff)
+app.command("eval", rich_help_panel="Build")(evaluation.evaluate)
 app.command("import", rich_help_panel="Build")(importing.import_)
 app.command(rich_help_panel="Serve")(serving.serve)
 app.command(rich_help_panel="Serve")(serving.worker)

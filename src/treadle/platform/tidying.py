@@ -9,6 +9,7 @@ from treadle.platform.worker import Worker
 from treadle.platform.workspace import delete_unused_files
 from treadle.store.runs import UNFINISHED
 from treadle.store.tables.accounts import audit_log
+from treadle.store.tables.evaluations import evaluations
 from treadle.store.tables.library import agents, versions
 from treadle.store.tables.runs import documents, runs, seen, state
 
@@ -28,6 +29,14 @@ def delete_old_runs(worker: Worker) -> None:
                 return
             connection.execute(delete(seen).where(seen.c.run_id.in_(old), ~seen.c.confirmed))
             connection.execute(delete(runs).where(runs.c.id.in_(old)))
+
+
+def delete_old_evaluations(worker: Worker) -> None:
+    """Their reasons quote the outputs of runs, so they are kept no longer than those."""
+    if days := worker.settings.retention_days:
+        is_old = (evaluations.c.status != "running") & (evaluations.c.created_at < time.time() - days * _DAY)
+        with worker.home.database.write() as connection:
+            connection.execute(delete(evaluations).where(is_old))
 
 
 def delete_old_audit_entries(worker: Worker) -> None:
@@ -64,6 +73,7 @@ def forget_dead_holders(worker: Worker) -> None:
 
 CHORES: tuple[Callable[[Worker], object], ...] = (
     delete_old_runs,
+    delete_old_evaluations,
     delete_old_audit_entries,
     delete_state_of_deleted_agents,
     delete_unused_documents,

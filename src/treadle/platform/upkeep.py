@@ -16,6 +16,7 @@ from treadle.errors import InputError
 from treadle.platform import tidying
 from treadle.platform.admission import admit_again
 from treadle.platform.choices import Choices
+from treadle.platform.evaluation.served import take_over_evaluations
 from treadle.platform.worker import Worker
 from treadle.store import runs as stored
 from treadle.store.database import StoreError
@@ -37,7 +38,7 @@ class Upkeep:
         self._recovered: dict[str, float] = {}
         self._not_for_us: set[tuple[str, int]] = set()
         chores: dict[float, list[Callable[[], object]]] = {
-            TICK_SECONDS: [self._fail_over, self._continue_waiting],
+            TICK_SECONDS: [self._fail_over, self._continue_waiting, partial(take_over_evaluations, worker)],
             60: [self._queue_lost],
             3600: [partial(chore, worker) for chore in tidying.CHORES],
         }
