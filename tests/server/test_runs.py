@@ -181,6 +181,20 @@ def socket(served, client, run, cursor=0):
         yield from map(json.loads, link)
 
 
+def test_a_body_is_json_even_if_curl_calls_it_a_form(served, api):
+    path, form = (
+        f"/agents/{add_agent(api, DOUBLE)}/runs?wait=100",
+        {"Content-Type": "application/x-www-form-urlencoded"},
+    )
+    for headers in ({}, form):
+        assert ok(api.post(path, content='{"inputs": {"items": [2]}}', headers=headers))["outputs"] == {
+            "doubled": [[4]]
+        }
+    assert ok(api.post(path, content='{"inputs": ]'), 422)["detail"] == "The body is not valid JSON at character 12."
+    without_key = served.client().post("/login", content='{"email": "a@example.org", "password": "b"}', headers=form)
+    assert "Content-Type: application/json" in ok(without_key, 422)["detail"]
+
+
 def test_a_late_or_returning_subscriber_misses_nothing(served, api, other):
     run = start_run(api, add_agent(api, DOUBLE), {"items": list(range(300))})["id"]
     events = list(sse(api, run))

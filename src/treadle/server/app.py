@@ -12,6 +12,7 @@ from treadle.platform.worker import Worker
 from treadle.server import routes
 from treadle.server.auth import authenticate
 from treadle.server.errors import DOCUMENTED, handle_errors
+from treadle.server.json_bodies import JsonByDefault
 from treadle.server.request_limits import RequestLimits
 
 
@@ -37,5 +38,6 @@ def create_app(home: Home, worker: Worker, only: Collection[str] | None = None) 
         if router := getattr(module, "router", None):
             app.include_router(router, dependencies=[Depends(authenticate)])
     handle_errors(app)
+    app.add_middleware(JsonByDefault)
     app.add_middleware(RequestLimits)
     return app

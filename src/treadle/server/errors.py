@@ -66,8 +66,16 @@ async def _ours(_: HTTPConnection, error: Exception) -> Response:
 async def _invalid_request(_: HTTPConnection, error: Exception) -> Response:
     """Without the values that were sent, which may be secrets."""
     assert isinstance(error, RequestValidationError)
-    faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in error.errors()[:20])
-    return error_response(422, " ".join(faults))
+    return error_response(422, " ".join(map(_fault, error.errors()[:20])))
+
+
+def _fault(found: dict[str, Any]) -> str:
+    match found:
+        case {"type": "json_invalid", "loc": ("body", int(position))}:
+            return f"The body is not valid JSON at character {position + 1}."
+        case {"loc": ("body",), "input": bytes()}:
+            return "Send the body as JSON, with `Content-Type: application/json`."
+    return f"{'.'.join(map(str, found['loc']))}: {found['msg']}."
 
 
 async def _http(_: HTTPConnection, error: Exception) -> Response:

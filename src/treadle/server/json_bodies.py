@@ -1,0 +1,22 @@
+"""`curl -d` calls its body a form. With a key, it is read as JSON all the same.
+
+Not without one: a page on another site can post such a body, but cannot add a key's header.
+"""
+
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+_UNLABELLED = (None, "application/x-www-form-urlencoded")
+
+
+class JsonByDefault:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            headers = MutableHeaders(scope=scope)
+            has_key = "x-api-key" in headers or headers.get("authorization", "").lower().startswith("bearer ")
+            if has_key and headers.get("content-type") in _UNLABELLED:
+                headers["content-type"] = "application/json"
+        await self._app(scope, receive, send)
