@@ -51,6 +51,8 @@ REPLAY_SECONDS = 120
 STORED_TEST_BYTES = 5 * MIB
 AGENT_TESTS = 50
 AGENT_TESTS_BYTES = 20 * MIB
+AGENT_TESTS_SECONDS = 60
+"""After this long, no more of a version's tests are begun."""
 
 CASES = 1000
 CASES_BYTES = 5 * MIB

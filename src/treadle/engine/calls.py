@@ -23,6 +23,7 @@ from treadle.sdk.journal import JournalError, Kind, Record, ReviewKind
 
 Perform: TypeAlias = Callable[[str], Awaitable[Json]]
 
+PAUSE = "pause"
 IDEMPOTENT_SENDS = 3
 """How often an idempotent write goes unanswered before it counts as failed."""
 _RESEND_DELAY = 0.25
@@ -106,16 +107,16 @@ class Calls:
         encoded, digest = self._describe(request)
         call = self._number(name)
         data = {"call": call, "digest": digest, "effect": "write"}
-        if self.run.options.dry_run:
-            await self._hold(data, encoded)
-            return given(PLACEHOLDER)
         unanswered = 0
         while True:
             known = self.memory.calls.get(call)
-            if known and known.outcome and known.digest == digest:
+            if known and known.outcome and known.digest == digest and known.outcome.kind != "held":
                 result = self._outcome(known.outcome)
                 self.anchor()
                 return result
+            if self.run.options.dry_run:
+                await self._hold(data, encoded)
+                return given(PLACEHOLDER)
             if known is None:
                 self._ask_leave(call, digest, request)
             elif known.digest != digest or not self.node.idempotent:
@@ -254,7 +255,7 @@ class Calls:
         try:
             await asyncio.sleep(moment - time.time())
         except asyncio.CancelledError:
-            self._record_cut({"call": "pause", "digest": "", "effect": "read"}, b"null")
+            self._record_cut_pause()
             raise
 
     def time_limit(self) -> asyncio.Timeout:
@@ -287,6 +288,9 @@ class Calls:
         """A time-out leaves no outcome, and a replay must know where it struck."""
         if not (self.run.stop or self.run.journal.fault):
             self.record("cut", data, [request])
+
+    def _record_cut_pause(self) -> None:
+        self._record_cut({"call": f"{PAUSE}#1", "digest": "", "effect": "read"}, b"null")
 
     def _record_error(self, data: dict[str, Json], request: bytes, error: BlockError) -> Record:
         details = {

@@ -24,7 +24,7 @@ async def send(calls: Calls, request: Request, credential: Credential | None, ef
         response = await calls.run.services.http.send(keyed, None if request.anonymous else credential)
         # A cookie is a secret that no mask knows of.
         headers = {name: value for name, value in response.headers.items() if name != "set-cookie"}
-        return {"status": response.status, "url": response.url, "headers": headers, **_pack(response.content, mask)}
+        return {"status": response.status, "url": response.url, "headers": headers, **pack(response.content, mask)}
 
     def given(value: Json) -> Json:
         """A person gives the response's body, or an object with its `body` and `status`."""
@@ -38,7 +38,7 @@ async def send(calls: Calls, request: Request, credential: Credential | None, ef
     result = await (
         calls.write("http", described, perform, given) if is_write else calls.read("http", described, perform)
     )
-    return Response(result["status"], result["url"], result["headers"], _unpack(result))
+    return Response(result["status"], result["url"], result["headers"], unpack(result))
 
 
 def _describe(request: Request, mask: Mask) -> dict[str, Json]:
@@ -50,11 +50,11 @@ def _describe(request: Request, mask: Mask) -> dict[str, Json]:
         "json": request.json,
         "form": request.form and dict(request.form),
     }
-    body = {} if request.content is None else _pack(request.content, mask)
+    body = {} if request.content is None else pack(request.content, mask)
     return {name: part for name, part in parts.items() if part is not None} | body
 
 
-def _pack(content: bytes, mask: Mask) -> dict[str, str]:
+def pack(content: bytes, mask: Mask) -> dict[str, str]:
     """Kept as text where that is exact, so that it can be read and its secrets masked."""
     try:
         return {"text": content.decode()}
@@ -64,7 +64,7 @@ def _pack(content: bytes, mask: Mask) -> dict[str, str]:
         return {"base64": base64.b64encode(content).decode()}
 
 
-def _unpack(packed: dict[str, str]) -> bytes:
+def unpack(packed: dict[str, str]) -> bytes:
     if "base64" in packed:
         return base64.b64decode(packed["base64"])
     return packed["text"].encode() if "text" in packed else packed["latin1"].encode("latin-1")
