@@ -1,6 +1,8 @@
 import pytest
+from typer.testing import CliRunner
 
 from tests.support.served import Served
+from treadle.cli import app
 
 
 @pytest.fixture(scope="session", params=["sqlite", "postgresql"])
@@ -27,3 +29,21 @@ def other(served):
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database_url(request):
     return request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else None
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "agents").mkdir()
+    return tmp_path / "agents"
+
+
+@pytest.fixture
+def sync(served, api, folder):
+    def command(*arguments, code=0, at=folder, key=api.key):
+        done = CliRunner().invoke(
+            app, [*arguments, str(at)], env={"TREADLE_URL": served.url, "TREADLE_API_KEY": key}, catch_exceptions=False
+        )
+        assert done.exit_code == code, done.output
+        return done.output
+
+    return command

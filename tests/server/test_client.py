@@ -67,6 +67,38 @@ def test_a_run_and_its_events(client):
     assert [(each.id, each.status) for each in client.runs(agent=agent)] == [(started.id, "succeeded")]
 
 
+def test_shares_and_presets(client, other):
+    agent = client.add_agent("treadle: 1\ninputs: {who: {}}\nnodes: {}\noutputs: {who: inputs.who}").id
+    assert [client.share(agent, other.email, "run")] == list(client.shares(agent))
+    assert other.get(f"/agents/{agent}").json()["right"] == "run"
+    client.unshare(agent, other.user_id)
+    assert other.get(f"/agents/{agent}").status_code == 404
+    preset = client.add_preset(agent, "Usual", {"who": "Ada"})
+    assert list(client.presets(agent)) == [preset]
+    assert client.wait(client.start(agent, preset=preset.id).id).outputs == {"who": ["Ada"]}
+    client.delete_preset(agent, preset.id)
+    assert list(client.presets(agent)) == []
+
+
+def test_a_dry_run_with_a_pinned_node(client, server):
+    nodes = {
+        "get": {"block": "http.request", "with": {"url": f"{server.url}/it"}},
+        "post": {
+            "block": "http.request",
+            "with": {"url": f"{server.url}/sink", "method": "POST"},
+            "links": {"json": "get.body"},
+        },
+    }
+    server.routes |= {"/it": {"day": 1}, "/sink": "thanks"}
+    agent = client.add_agent(json.dumps({"treadle": 1, "nodes": nodes})).id
+    first = client.wait(client.start(agent).id)
+    assert (first.dry_run, first.writes, len(server.received)) == (False, [], 2)
+    server.routes["/it"] = {"day": 2}
+    run = client.wait(client.start(agent, dry_run=True, pins={"get": first.id}).id)
+    assert (run.status, run.dry_run, len(server.received)) == ("succeeded", True, 2)
+    assert [(each.step, each.call, each.request["json"]) for each in run.writes] == [("post", "http", {"day": 1})]
+
+
 def test_reviews_and_cancel(client):
     agent = client.add_agent(REVIEWED).id
     edited, rejected, cancelled = (client.wait(client.start(agent).id) for _ in range(3))

@@ -19,6 +19,8 @@ NOT_OWNED = {"name": "math.calculate", "block_id": "unknown"}
 FOR_ADMINS = re.compile(r"/api/v1/(users|invitations|flags|audit-log)|/metrics")
 AGENT = "nodes: {ask: {block: flow.review, with: {value: 1}, credential: shop}}\n"
 REQUESTS = {
+    "put /api/v1/agents/{agent_id}/test-policy": {"json": {"required": True}},
+    "get /api/v1/agents/{agent_id}/diff": {"params": {"from": 1, "to": 2}},
     "post /api/v1/agents/{agent_id}/evaluations": {"json": {"cases": [{}]}},
     "put /api/v1/agents/{agent_id}/slots/{slot}": {"json": {"credential": "own"}},
     "post /api/v1/agents/{agent_id}/presets": {"json": {"name": "mine", "inputs": {}}},
@@ -58,6 +60,7 @@ def belongings(served, client):
         "evaluation_id": ok(client.post(f"/agents/{agent}/evaluations?wait=100", json={"cases": [{}]}))["id"],
         "key_id": ok(client.post("/keys", json={"name": "spare"}))["id"],
         "preset_id": ok(client.post(f"/agents/{agent}/presets", json={"name": "usual", "inputs": {}}))["id"],
+        "test_id": ok(client.post(f"/agents/{agent}/tests", content="treadle_test: 1\nexpect: {}"))["id"],
         "draft_id": ok(client.get(f"/agents/{agent}/drafts"))["items"][0]["id"],
     }
 
@@ -111,11 +114,13 @@ def test_another_users_id_is_a_404_even_for_an_admin_and_inside_their_own_agent(
             assert status_of(served, api, method, path, lambda _: 1) == 403, f"{method} {path}"
         elif names - NOT_OWNED.keys() and f"{method} {path}" not in CREATES:
             assert status_of(served, intruder, method, path, theirs.__getitem__) == 404, f"{method} {path}"
-            if "agent_id" in names and names & {"preset_id", "draft_id", "run_id", "user_id"}:
+            if "agent_id" in names and names & {"preset_id", "draft_id", "test_id", "run_id", "user_id"}:
                 mixed = {**theirs, "agent_id": own_agent}
                 assert status_of(served, intruder, method, path, mixed.__getitem__) == 404, f"{method} {path}"
             if method == "get":
-                assert status_of(served, api, method, path, theirs.__getitem__) == 200, f"{method} {path}"
+                # The run still waits, so it has no recording.
+                expected = 409 if path.endswith("/recording") else 200
+                assert status_of(served, api, method, path, theirs.__getitem__) == expected, f"{method} {path}"
             checked += 1
     assert checked > 30
 

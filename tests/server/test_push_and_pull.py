@@ -2,39 +2,12 @@ import json
 import shutil
 
 import pytest
-from typer.testing import CliRunner
 
 import treadle
 from tests.support.library import add, nesting, said, save, saying, share, source
 from tests.support.served import ok
-from treadle.cli import app
+from tests.support.syncing import ids, snapshot
 from treadle.client import Client
-
-
-@pytest.fixture
-def folder(tmp_path):
-    (tmp_path / "agents").mkdir()
-    return tmp_path / "agents"
-
-
-@pytest.fixture
-def sync(served, api, folder):
-    def command(*arguments, code=0, at=folder, key=api.key):
-        done = CliRunner().invoke(
-            app, [*arguments, str(at)], env={"TREADLE_URL": served.url, "TREADLE_API_KEY": key}, catch_exceptions=False
-        )
-        assert done.exit_code == code, done.output
-        return done.output
-
-    return command
-
-
-def ids(folder):
-    return {file: entry["id"] for file, entry in json.loads((folder / "treadle.lock").read_text())["files"].items()}
-
-
-def snapshot(folder):
-    return {path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in folder.rglob("*")}
 
 
 def test_a_round_trip_keeps_comments_and_skips_what_is_no_agent(api, sync, folder, tmp_path):

@@ -21,7 +21,7 @@ def push(
     message: Annotated[str, typer.Option("--message", "-m", help="For the history of each agent that changes.")] = "",
     force: Annotated[bool, typer.Option("--force", help="In a conflict, the file becomes the next version.")] = False,
 ) -> None:
-    """Send new and changed agent files to a server. Exit code: 0 done, 1 some were refused or held, 2 bad settings."""
+    """Send changed agents and tests to a server. Exit code: 0 done, 1 some were refused or held, 2 bad settings."""
     _sync("push", folder, url, key, force, message)
 
 
@@ -31,7 +31,7 @@ def pull(
     key: Key = "",
     force: Annotated[bool, typer.Option("--force", help="In a conflict, overwrite the file.")] = False,
 ) -> None:
-    """Write a server's new and changed agents to files. Exit code: 0 done, 1 some were refused, 2 bad settings."""
+    """Write a server's changed agents and tests to files. Exit code: 0 done, 1 some were refused, 2 bad settings."""
     _sync("pull", folder, url, key, force)
 
 

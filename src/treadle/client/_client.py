@@ -6,15 +6,19 @@ from typing import IO, Any, Literal, Self
 
 import httpx2
 
-from treadle.client._connection import Connection, ServerError, address
+from treadle import limits
+from treadle.client._connection import Connection, Result, ServerError, address
 from treadle.client._results import (
     ENDED,
     AgentSummary,
     Event,
+    Preset,
     Review,
     RunRecord,
     RunSummary,
     Saved,
+    Share,
+    SharedRight,
     Status,
     StoredTest,
     TestReport,
@@ -61,7 +65,7 @@ class Client:
     ) -> Saved:
         """Raises Conflict unless `base_version` is the latest. The server then keeps the text as your draft."""
         query = {"base_version": base_version, "message": message, "activate": activate}
-        return self._server.ask(Saved, "POST", address("agents", agent_id, "versions"), query, content=text)
+        return self._replaying(Saved, address("agents", agent_id, "versions"), query, content=text)
 
     def version(self, agent_id: str, version: int) -> Version:
         return self._server.ask(Version, "GET", address("agents", agent_id, "versions", version))
@@ -74,9 +78,31 @@ class Client:
     def delete_agent(self, agent_id: str) -> None:
         self._server.send("DELETE", address("agents", agent_id))
 
+    def share(self, agent_id: str, email: str, right: SharedRight) -> Share:
+        """Or change the right of a teammate who has one."""
+        body = {"email": email, "right": right}
+        return self._server.ask(Share, "POST", address("agents", agent_id, "shares"), json=body)
+
+    def shares(self, agent_id: str) -> Iterator[Share]:
+        return self._server.items(Share, address("agents", agent_id, "shares"))
+
+    def unshare(self, agent_id: str, user_id: str) -> None:
+        self._server.send("DELETE", address("agents", agent_id, "shares", user_id))
+
+    def add_preset(self, agent_id: str, name: str, inputs: Mapping[str, Json], *, version: int | None = None) -> Preset:
+        """By default for the version that is active now."""
+        body = plain_json({"name": name, "inputs": dict(inputs), "version": version}, "The request")
+        return self._server.ask(Preset, "POST", address("agents", agent_id, "presets"), json=body)
+
+    def presets(self, agent_id: str) -> Iterator[Preset]:
+        return self._server.items(Preset, address("agents", agent_id, "presets"))
+
+    def delete_preset(self, agent_id: str, preset_id: str) -> None:
+        self._server.send("DELETE", address("agents", agent_id, "presets", preset_id))
+
     def activate(self, agent_id: str, version: int) -> AgentSummary:
         """Raises Conflict if the agent requires tests that the version does not pass."""
-        return self._server.ask(AgentSummary, "POST", address("agents", agent_id, "versions", version, "activate"))
+        return self._replaying(AgentSummary, address("agents", agent_id, "versions", version, "activate"))
 
     def require_tests(self, agent_id: str, required: bool = True) -> AgentSummary:
         path = address("agents", agent_id, "test-policy")
@@ -89,11 +115,17 @@ class Client:
     def tests(self, agent_id: str) -> Iterator[StoredTest]:
         return self._server.items(StoredTest, address("agents", agent_id, "tests"))
 
+    def test_file(self, agent_id: str, test_id: str) -> str:
+        return self._server.send("GET", address("agents", agent_id, "tests", test_id)).decode()
+
+    def replace_test(self, agent_id: str, test_id: str, text: str | bytes) -> StoredTest:
+        return self._server.ask(StoredTest, "PUT", address("agents", agent_id, "tests", test_id), content=text)
+
     def delete_test(self, agent_id: str, test_id: str) -> None:
         self._server.send("DELETE", address("agents", agent_id, "tests", test_id))
 
     def run_tests(self, agent_id: str, version: int) -> TestReport:
-        return self._server.ask(TestReport, "POST", address("agents", agent_id, "versions", version, "tests"))
+        return self._replaying(TestReport, address("agents", agent_id, "versions", version, "tests"))
 
     def test_results(self, agent_id: str, version: int) -> TestReport:
         """As they were last run."""
@@ -113,11 +145,17 @@ class Client:
         model: str | None = None,
         budget: float | None = None,
         review_writes: bool = False,
+        dry_run: bool = False,
+        pins: Mapping[str, str] | None = None,
         idempotency_key: str | None = None,
     ) -> RunRecord:
-        """Returns at once. The same `idempotency_key` again gives the same run."""
+        """Returns at once. The same `idempotency_key` again gives the same run.
+
+        `pins` gives, by node, the id of an earlier run whose output that node repeats instead of running.
+        """
         body: dict[str, Json] = {"inputs": dict(inputs or {}), "version": version, "preset": preset}
         body |= {"model": model, "budget_usd": budget, "review_writes": review_writes}
+        body |= {"dry_run": dry_run, "pins": dict(pins or {})}
         headers = {} if idempotency_key is None else {"Idempotency-Key": idempotency_key}
         return self._post(address("agents", agent_id, "runs"), body, headers=headers)
 
@@ -210,6 +248,11 @@ class Client:
     def _answer(self, review_id: str, answer: str, value: Json, note: str) -> RunRecord:
         body = {"note": note} if value is _UNCHANGED else {"note": note, "value": value}
         return self._post(address("reviews", review_id, answer), body)
+
+    def _replaying(self, kind: type[Result], path: str, query: dict[str, Json] | None = None, **options: Any) -> Result:
+        """The server is silent while it replays the agent's tests."""
+        timeout = self._server.timeout + limits.AGENT_TESTS_SECONDS + limits.REPLAY_SECONDS
+        return self._server.ask(kind, "POST", path, query, timeout=timeout, **options)
 
     def _post(self, path: str, body: Json, **options: Any) -> RunRecord:
         return self._server.ask(RunRecord, "POST", path, json=plain_json(body, "The request"), **options)

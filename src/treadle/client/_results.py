@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 from treadle.graph.values import Json
 
 Status: TypeAlias = Literal["queued", "running", "waiting", "succeeded", "failed", "cancelled"]
+SharedRight: TypeAlias = Literal["view", "run", "edit"]
 ENDED = ("succeeded", "failed", "cancelled")
 
 
@@ -24,9 +25,28 @@ class AgentSummary:
 
 
 @dataclass(frozen=True)
+class Share:
+    user_id: str
+    email: str
+    right: SharedRight
+
+
+@dataclass(frozen=True)
+class Preset:
+    id: str
+    name: str
+    version: int
+    inputs: dict[str, Json]
+    secret_inputs: list[str]
+    """The names of those that are kept encrypted, and left out of `inputs`."""
+
+
+@dataclass(frozen=True)
 class StoredTest:
     id: str
     name: str
+    digest: str
+    """The SHA-256 of its file."""
     created_at: float
 
 
@@ -88,6 +108,13 @@ class Review:
 
 
 @dataclass(frozen=True)
+class HeldWrite:
+    step: str
+    call: str
+    request: Json
+
+
+@dataclass(frozen=True)
 class RunRecord:
     id: str
     status: Status
@@ -97,6 +124,9 @@ class RunRecord:
     cost_usd: float
     reviews: list[Review]
     usage: dict[str, dict[str, Json]]
+    dry_run: bool = False
+    writes: list[HeldWrite] = field(default_factory=list)
+    """What a dry run would have sent."""
 
 
 @dataclass(frozen=True)

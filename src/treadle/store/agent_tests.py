@@ -1,8 +1,8 @@
-"""Rows of an agent's tests, which never change, and of each version's latest result on them."""
+"""Rows of an agent's tests, and of each version's latest result on them."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from sqlalchemy import Connection, delete, func, insert, select
 
@@ -18,6 +18,8 @@ class StoredTest:
     author: str
     recorded_version: int | None
     """Null for a file that was uploaded."""
+    digest: str
+    """The SHA-256 of its file."""
     size: int
     created_at: float
 
@@ -38,7 +40,10 @@ class TestResult:
     tested_at: float | None = None
 
 
-_SHOWN = select(*agent_tests.c["id", "name", "author", "recorded_version", "size", "created_at"])
+Replayed: TypeAlias = Mapping[str, TestResult]
+"""By the digest of the file that was replayed."""
+
+_SHOWN = select(*agent_tests.c["id", "name", "author", "recorded_version", "digest", "size", "created_at"])
 _ORDER = (agent_tests.c.created_at, agent_tests.c.id)
 
 
@@ -64,21 +69,33 @@ def find_test(connection: Connection, agent_id: str, test_id: str) -> tuple[Stor
     return StoredTest(*row[:-1]), row.source
 
 
+def find_same(connection: Connection, agent_id: str, digest: str) -> StoredTest | None:
+    row = connection.execute(_SHOWN.filter_by(agent_id=agent_id, digest=digest)).first()
+    return StoredTest(*row) if row else None
+
+
 def all_tests(connection: Connection, agent_id: str) -> list[tuple[StoredTest, str]]:
-    query = _SHOWN.add_columns(agent_tests.c.source).filter_by(agent_id=agent_id)
+    query = _SHOWN.add_columns(agent_tests.c.source).filter_by(agent_id=agent_id).order_by(*_ORDER)
     return [(StoredTest(*row[:-1]), row.source) for row in connection.execute(query)]
+
+
+def recorded_versions(connection: Connection, agent_id: str) -> dict[str, int]:
+    """By test, but for those that were uploaded."""
+    query = select(*agent_tests.c["id", "recorded_version"]).filter_by(agent_id=agent_id)
+    return {test_id: version for test_id, version in connection.execute(query) if version}
 
 
 def delete_test(connection: Connection, test_id: str) -> None:
     connection.execute(delete(agent_tests).filter_by(id=test_id))
 
 
-def put_results(connection: Connection, agent_id: str, version: int, results: Iterable[TestResult]) -> None:
-    """Those of tests that were deleted meanwhile are dropped."""
-    present = set(connection.scalars(select(agent_tests.c.id).filter_by(agent_id=agent_id)))
-    for result in results:
-        if result.test_id in present:
-            key = {"test_id": result.test_id, "version": version}
+def put_results(connection: Connection, agent_id: str, version: int, results: Replayed) -> None:
+    """Those of tests that were deleted or replaced meanwhile are dropped."""
+    for test_id, digest in connection.execute(
+        select(*agent_tests.c["id", "digest"]).filter_by(agent_id=agent_id)
+    ).all():
+        if result := results.get(digest):
+            key = {"test_id": test_id, "version": version}
             found = {"status": result.status, "differences": [asdict(each) for each in result.differences]}
             connection.execute(delete(test_results).filter_by(**key))
             connection.execute(insert(test_results).values(**key, **found, tested_at=result.tested_at))

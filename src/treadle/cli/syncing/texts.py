@@ -60,6 +60,23 @@ def in_form_of(file: str, text: str) -> str:
     return f"{json.dumps(_data(text), ensure_ascii=False, indent=2)}\n" if wants_json else write_yaml(_data(text))
 
 
+def agent_named_in(test: str) -> str:
+    data = _data(test)
+    return str(data.get("agent") or "") if isinstance(data, dict) else ""
+
+
+def naming_agent(test: str, path: str) -> str:
+    """A test file that finds its agent at `path`."""
+    data = _data(test)
+    if data.get("agent") == path:
+        return test
+    spelt = path if re.fullmatch(r"[\w./-]+", path) else json.dumps(path, ensure_ascii=False)
+    line, wanted = f"agent: {spelt}\n", {**data, "agent": path}
+    spliced, count = re.subn(r"^agent:.*\n", lambda _: line, test, count=1, flags=re.MULTILINE)
+    spliced = spliced if count else f"{line}{test}"
+    return spliced if _data(spliced) == wanted else write_yaml(wanted)
+
+
 def _data(text: str) -> Json:
     content = text.encode()
     try:

@@ -1,29 +1,17 @@
 """Decides, for each file, which side has changed since the lock file was written, and copies that way."""
 
-import textwrap
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from typing import Literal
 
 from treadle.cli.syncing.folder import LOCK_FILE, AgentFolder, Entry, LocalAgent
+from treadle.cli.syncing.outcomes import CONFLICT, Outcome, attempt, result_lines
+from treadle.cli.syncing.stored_tests import TestTransfer
 from treadle.cli.syncing.texts import digest, in_form_of, plain, with_nested, without_nested
-from treadle.client import AgentSummary, Client, TestResult
-from treadle.errors import Conflict, InputError, Unauthenticated
-from treadle.graph.problems import InvalidAgent
+from treadle.client import AgentSummary, Client
+from treadle.errors import Conflict, InputError
 
-_CONFLICT = (
-    "changed both here and on the server, so neither was overwritten. "
-    "`treadle push --force` keeps the file, and `treadle pull --force` keeps the server's."
-)
 _GONE = f"the server has no such agent for you. To push the file as a new agent, remove its entry from {LOCK_FILE}."
-
-
-@dataclass(frozen=True)
-class Outcome:
-    kind: Literal["added", "updated", "held", "moved", "unchanged", "missing", "conflict", "failed"]
-    file: str
-    detail: str = ""
 
 
 class Transfer:
@@ -38,22 +26,27 @@ class Transfer:
                 self._local[file] = folder.read(file)
             except InputError as error:
                 self._unreadable[file] = error
+        self._tests = TestTransfer(client, folder, [*self._local, *self._unreadable], force=force)
 
     def push(self, message: str) -> Iterator[Outcome]:
         yield from self._follow_moves()
         for file, error in self._unreadable.items():
             yield Outcome("failed", file, str(error))
         for file in self._local:
-            yield _attempt(file, partial(self._push, file, message))
+            yield from self._push_with_tests(file, message)
+        yield from self._tests.unsent()
 
     def pull(self) -> Iterator[Outcome]:
         yield from self._follow_moves()
         tracked = {entry.id for entry in self._folder.entries.values()}
         for file, entry in list(self._folder.entries.items()):
-            yield _attempt(file, partial(self._pull, file, entry))
+            yield attempt(file, partial(self._pull, file, entry))
         for agent in reversed(self._remote.values()):
             if agent.id not in tracked:
-                yield _attempt(agent.name, partial(self._pull_new, agent))
+                yield attempt(agent.name, partial(self._pull_new, agent))
+        for file, entry in self._folder.entries.items():
+            if remote := self._remote.get(entry.id):
+                yield from self._tests.pull(file, remote)
 
     def _follow_moves(self) -> Iterator[Outcome]:
         for old, entry in list(self._folder.entries.items()):
@@ -65,34 +58,49 @@ class Transfer:
         untracked = (file for file in self._local if file not in self._folder.entries)
         return next((file for file in untracked if self._local[file].digest == wanted), None)
 
+    def _push_with_tests(self, file: str, message: str) -> Iterator[Outcome]:
+        """Tests go first where they can, so that a version meets those that were updated with it."""
+        entry, tests = self._folder.entries.get(file), []
+        if entry and (remote := self._remote.get(entry.id)):
+            is_stale = self._local[file].digest != entry.digest and remote.latest_version != entry.version
+            if self._force or not is_stale:
+                yield from (tests := list(self._tests.push(file)))
+        yield (outcome := attempt(file, partial(self._push, file, message)))
+        if outcome.kind == "added":
+            yield from (tests := list(self._tests.push(file)))
+        if outcome.kind in ("added", "unchanged") and any(each.kind in ("added", "updated") for each in tests):
+            yield attempt(file, partial(self._test, file))
+
+    def _test(self, file: str) -> Outcome:
+        entry = self._folder.entries[file]
+        results = self._client.run_tests(entry.id, entry.version).results
+        return Outcome("tested", file, "\n".join([f"{entry.id}@{entry.version}", *result_lines(results)]))
+
     def _push(self, file: str, message: str) -> Outcome:
         local, entry = self._local[file], self._folder.entries.get(file)
         if entry is None:
             saved = self._client.add_agent(local.text, message=message)
         elif (remote := self._remote.get(entry.id)) is None:
             return Outcome("missing" if local.digest == entry.digest else "failed", file, _GONE)
-        elif local.digest == entry.digest:
-            return self._still_held(file, entry, remote) or Outcome("unchanged", file)
+        elif local.digest == entry.digest and not _is_still_held(entry, remote):
+            if entry.held:
+                self._folder.record(file, replace(entry, held=False))
+            return Outcome("unchanged", file)
         else:
             base = remote.latest_version if self._force else entry.version
             try:
                 saved = self._client.save_version(entry.id, local.text, base_version=base, message=message)
             except Conflict:
-                return Outcome("conflict", file, _CONFLICT)
-        self._folder.record(file, Entry(saved.id, saved.version, local.digest))
+                return Outcome("conflict", file, CONFLICT)
+        self._folder.record(file, Entry(saved.id, saved.version, local.digest, saved.held_back))
+        lines = [f"{saved.id}@{saved.version}", *saved.warnings, *result_lines(saved.tests)]
         if saved.held_back:
-            return _held(file, saved.id, saved.version, saved.tests)
-        kind: Literal["added", "updated", "unchanged"] = "updated" if entry else "added"
-        detail = "\n".join([f"{saved.id}@{saved.version}", *saved.warnings, *_test_lines(saved.tests)])
-        return Outcome(kind if saved.created else "unchanged", file, detail)
-
-    def _still_held(self, file: str, entry: Entry, remote: AgentSummary) -> Outcome | None:
-        """Pushing again must not turn a refusal into a success."""
-        waits = remote.requires_tests and remote.active_version < entry.version == remote.latest_version
-        if waits and remote.right in ("edit", "own"):
-            report = self._client.test_results(entry.id, entry.version)
-            return None if report.passed else _held(file, entry.id, entry.version, report.results)
-        return None
+            lines[0] += " is saved but not active, since it has not passed the tests that the agent requires."
+            return Outcome("held", file, "\n".join(lines))
+        if entry is None:
+            return Outcome("added", file, "\n".join(lines))
+        is_activated = self._remote[entry.id].active_version != saved.version
+        return Outcome("updated" if is_activated else "unchanged", file, "\n".join(lines))
 
     def _pull(self, file: str, entry: Entry) -> Outcome:
         if (remote := self._remote.get(entry.id)) is None:
@@ -107,7 +115,7 @@ class Transfer:
             self._folder.record(file, pulled)
             return Outcome("unchanged", file)
         if exists and not self._force and not (local and local.digest == entry.digest):
-            return Outcome("conflict", file, _CONFLICT)
+            return Outcome("conflict", file, CONFLICT)
         self._folder.write(file, text)
         self._folder.record(file, pulled)
         detail = f"{remote.id}@{remote.latest_version}"
@@ -129,25 +137,6 @@ class Transfer:
         return plain(self._client.version(remote.id, remote.latest_version).source)
 
 
-def _held(file: str, agent_id: str, version: int, results: list[TestResult]) -> Outcome:
-    reason = f"{agent_id}@{version} is saved but not active, since it has not passed the tests that the agent requires."
-    return Outcome("held", file, "\n".join([reason, *_test_lines(results)]))
-
-
-def _test_lines(results: list[TestResult]) -> Iterator[str]:
-    for result in results:
-        yield f"  {result.status:<8} {result.name}"
-        for each in result.differences:
-            yield textwrap.indent(f"{each.step}: {each.summary}\n{each.detail}".removeprefix(": ").rstrip(), "    ")
-
-
-def _attempt(file: str, action: Callable[[], Outcome]) -> Outcome:
-    """One file's fault does not hold back the others."""
-    try:
-        return action()
-    except Unauthenticated:
-        raise
-    except InvalidAgent as error:
-        return Outcome("failed", file, "".join(f"\n  {replace(each, file=file)}" for each in error.problems))
-    except InputError as error:
-        return Outcome("failed", file, str(error))
+def _is_still_held(entry: Entry, remote: AgentSummary) -> bool:
+    """It is then sent again, so that a second push neither hides the refusal nor misses that the tests now pass."""
+    return entry.held and remote.active_version < entry.version == remote.latest_version

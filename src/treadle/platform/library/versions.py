@@ -18,7 +18,7 @@ from treadle.platform.library.checking import Checked, check
 from treadle.platform.library.reading import Opened, open_version, resolve
 from treadle.store import runs
 from treadle.store import versions as stored
-from treadle.store.agent_tests import TestResult, count_and_size, find_results, put_results
+from treadle.store.agent_tests import Replayed, TestResult, count_and_size, put_results
 from treadle.store.agents import AgentSummary, find_agent, set_active
 from treadle.store.paging import Page, Paging
 from treadle.store.versions import Content, Draft, DraftSummary, VersionSummary
@@ -120,7 +120,7 @@ class Versions:
         """Raises Conflict, with the differences, if the agent requires tests that the version does not pass now."""
         with self._home.database.read() as connection:
             agent = find_agent(connection, self._user, self._id, "edit")
-        results = self._replay(version) if agent.requires_tests else []
+        results = self._replay(version) if agent.requires_tests else {}
         with self._home.database.write() as connection:
             agent = find_agent(connection, self._user, self._id, "edit", lock=True)
             content = stored.find_content(connection, self._id, version)
@@ -157,16 +157,16 @@ class Versions:
         audit(connection, self._user, "agent.save", self._id, version=version)
         return version
 
-    def _replay(self, version: int) -> list[TestResult]:
+    def _replay(self, version: int) -> Replayed:
         with self._home.database.read() as connection:
             find_agent(connection, self._user, self._id, "edit")
             count, _ = count_and_size(connection, self._id)
-        return self._tests.replay(resolve(self._home, self._user, self._id, version, "edit").runnable) if count else []
+        return self._tests.replay(resolve(self._home, self._user, self._id, version, "edit").runnable) if count else {}
 
-    def _keep(self, connection: Connection, version: int, results: list[TestResult]) -> list[TestResult]:
+    def _keep(self, connection: Connection, version: int, results: Replayed) -> list[TestResult]:
         """Read back under the agent's lock, so a test that was added during the replay is there, as untested."""
         put_results(connection, self._id, version, results)
-        return find_results(connection, self._id, version)
+        return self._tests.results(connection, version)
 
     def _activate(
         self, connection: Connection, agent: AgentSummary, version: int, content: Content, tests: list[TestResult]

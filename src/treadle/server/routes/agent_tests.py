@@ -5,6 +5,8 @@ from fastapi import APIRouter, Query, Response
 from treadle.errors import Forbidden
 from treadle.platform.library import AgentTests
 from treadle.platform.library.agent_tests import TestReport
+from treadle.platform.replay.recording import record_run
+from treadle.platform.replay.test_file import write_test
 from treadle.server.agent_requests import AGENT_FILE_TYPES, AgentFile, Id, VersionNumber
 from treadle.server.auth import ReadsAgents, ReadsRuns, WritesAgents
 from treadle.server.common import API, Body, Name, Paged, TheHome
@@ -26,9 +28,6 @@ class TestPolicy(Body):
 @router.get("/runs/{run_id}/recording", response_class=Response, responses=_GIVES_TEST_FILE)
 def get_recording(home: TheHome, actor: ReadsRuns, run_id: Id) -> Response:
     """Your run as a test file. Nothing is stored."""
-    from treadle.platform.replay.recording import record_run
-    from treadle.platform.replay.test_file import write_test
-
     return _download(write_test(record_run(home, actor.id, run_id)), "recording")
 
 
@@ -44,7 +43,7 @@ def add_test_from_run(
 
 @router.post("/agents/{agent_id}/tests", status_code=201, openapi_extra=_TAKES_TEST_FILE)
 def upload_test(home: TheHome, actor: WritesAgents, agent_id: Id, file: AgentFile) -> StoredTest:
-    """Keep a test file with this agent."""
+    """Keep a test file with this agent. The same file again adds nothing."""
     return AgentTests(home, actor.id, agent_id).add_file(file)
 
 
@@ -58,6 +57,12 @@ def list_tests(home: TheHome, actor: ReadsAgents, agent_id: Id, paging: Paged) -
 def download_test(home: TheHome, actor: ReadsAgents, agent_id: Id, test_id: Id) -> Response:
     """A test's file. Needs the right to edit the agent."""
     return _download(AgentTests(home, actor.id, agent_id).file(test_id), test_id)
+
+
+@router.put("/agents/{agent_id}/tests/{test_id}", openapi_extra=_TAKES_TEST_FILE)
+def replace_test(home: TheHome, actor: WritesAgents, agent_id: Id, test_id: Id, file: AgentFile) -> StoredTest:
+    """Give a test another file. Its results go."""
+    return AgentTests(home, actor.id, agent_id).replace(test_id, file)
 
 
 @router.delete("/agents/{agent_id}/tests/{test_id}", status_code=204)

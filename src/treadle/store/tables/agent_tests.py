@@ -13,6 +13,7 @@ agent_tests = Table(
     Column("name", Text, nullable=False),
     Column("author", Text, nullable=False),
     Column("recorded_version", Integer),
+    Column("digest", Text, nullable=False),
     Column("size", Integer, nullable=False),
     Column("created_at", Double, nullable=False),
     Column("source", Text, nullable=False),
