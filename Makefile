@@ -5,9 +5,12 @@ UV := $(shell command -v uv || echo .tools/bin/uv)
 BIN := .venv/bin
 INSTALL := $(UV) pip install --quiet --compile-bytecode --python .venv --constraints constraints.txt
 
-.PHONY: run test lint check format bench docs install lock
+.PHONY: run example test lint check format bench docs install lock
 
-run: .venv/.runtime ## Run the morning brief on the sample feed, or on FEED=URL
+run: .venv/.runtime ## Start the server; ARGS="--port 9000" are its options
+	@$(BIN)/treadle serve $(ARGS)
+
+example: .venv/.runtime ## Run the morning brief on the sample feed, or on FEED=URL
 	@$(BIN)/treadle run examples/morning-brief.yaml -i "$(if $(FEED),feed=$(FEED),file=examples/sample-feed.xml)"
 
 test: .venv/.dev

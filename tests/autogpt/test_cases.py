@@ -9,8 +9,13 @@ import pytest
 import treadle
 from tests.autogpt.exports import warned
 from treadle.autogpt.importer import import_export
+from treadle.graph.document import Document
 from treadle.graph.writer import write_yaml
 from treadle.platform.catalogue import catalogue_for
+from treadle.platform.home import LOCAL_USER, Home
+from treadle.platform.replay.player import replay
+from treadle.platform.replay.recording import record_run
+from treadle.platform.replay.test_file import read_test, write_test
 
 CASES = {path.stem: json.loads(path.read_bytes()) for path in sorted(Path(__file__).with_name("cases").glob("*.json"))}
 
@@ -35,6 +40,13 @@ def test_a_case_gives_the_same_outputs_directly_and_after_import(name, run_expor
     again = treadle.load(tmp_path / "agent.yaml").run(case["inputs"])
     assert comparable(again.outputs, case["ordered"]) == comparable(case["outputs"], case["ordered"])
     assert (again.status, sorted(again.warnings)) == ("succeeded", sorted(direct.warnings))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_case_replays_as_a_test(name, run_export):
+    home, run = Home(), run_export(CASES[name]["agent"], CASES[name]["inputs"])
+    test = read_test(write_test(record_run(home, LOCAL_USER, run.id)).encode(), name)
+    assert replay(test, home.catalogue.prepare(Document(name, CASES[name]["agent"])), home.settings).differences == []
 
 
 @pytest.mark.parametrize("name", CASES)

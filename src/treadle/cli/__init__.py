@@ -37,8 +37,8 @@ for command in (runs.run, runs.resume, runs.retry, runs.cancel):
 for builder in (agents.new, agents.validate):
     app.command(rich_help_panel="Build")(builder)
 app.command(rich_help_panel="Build")(diff.diff)
-for tester in (testing.record, testing.test):
-    app.command(rich_help_panel="Build")(tester)
+app.command(rich_help_panel="Build")(testing.record)
+app.command("test", rich_help_panel="Build")(testing.replay_tests)
 app.command("eval", rich_help_panel="Build")(evaluation.evaluate)
 app.command("import", rich_help_panel="Build")(importing.import_)
 app.command(rich_help_panel="Serve")(serving.serve)

@@ -52,7 +52,7 @@ def record(
             say(as_text(verdict.differences))
 
 
-def test(
+def replay_tests(
     paths: Annotated[
         list[Path], typer.Argument(metavar="FILE_OR_FOLDER", help="A folder's tests are its *.test.yaml.")
     ],

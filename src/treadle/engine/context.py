@@ -5,7 +5,6 @@ import random
 import time
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from functools import partial
 from typing import Literal
 
 from treadle.engine import http_calls, model_calls
@@ -56,9 +55,10 @@ class StepContext:
         return await asyncio.to_thread(self._services.files.save, content, name)
 
     async def get_state(self, key: str, *, shared: bool = False) -> Json:
-        get = partial(self._services.state.get, self._as_stored(key), shared=shared)
-        request = {"get": key, "shared": shared}
-        return await self._calls.read("state", request, lambda _: asyncio.to_thread(get), durable=False)
+        async def get(_: str) -> Json:
+            return await asyncio.to_thread(self._services.state.get, self._as_stored(key), shared=shared)
+
+        return await self._calls.read("state", {"get": key, "shared": shared}, get, durable=False)
 
     async def set_state(self, key: str, value: Json, *, shared: bool = False) -> None:
         if self._calls.run.mask.finds(value):

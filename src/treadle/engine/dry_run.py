@@ -10,7 +10,8 @@ def lacked_a_result(step: Step, memory: StepMemory | None) -> bool:
     """A loop or nested agent that got as far as its own graph failed for a reason in there."""
     if memory and memory.children:
         return False
-    return bool(memory and memory.has_held_a_write) or _holds_placeholder(step.inputs)
+    on_pins = [value for sink, value in zip(step.wired.sinks, step.inputs, strict=True) if sink.path]
+    return bool(memory and memory.has_held_a_write) or _holds_placeholder(on_pins)
 
 
 def placeholders(plan: NodePlan) -> Emissions:
