@@ -60,7 +60,7 @@ def test_a_cell_is_compared_as_the_outputs_type(cell, value, wanted):
 
 
 def test_a_case_with_no_name_is_named_by_its_inputs_but_not_the_secret_ones():
-    cases = read_cases(b"name,token,order_id,count\n,hush,7,2\nRefund,hush,8,1", [AGENT])
+    cases = read_cases(b"name,token,count,order_id\n,hush,2,7\nRefund,hush,8,1", [AGENT])
     assert [case.name for case in cases] == ["7, 2", "Refund"]
 
 
@@ -77,6 +77,8 @@ def test_a_case_with_no_name_is_named_by_its_inputs_but_not_the_secret_ones():
         ("order_id,reply\n1,a\n2,a,b", "Line 3 has 3 values[^`]*$"),
         ('{"order_id": "1"}\n\n{"order_id": ', "Line 3: This is not valid JSON"),
         ('{"order_id": "1", "order_id": "2"}', "Line 1: .*order_id"),
+        ('# Shop\n{"order_id": "1"}', "Line 1: This is not valid JSON"),
+        ("order_id,Remarks\n1,a", "Known names: name, notes, reply, count, order_id"),
         ('{"order_id": "1"}\n3', "Case 2: A case is an object"),
         ('{"inputs": {}, "expected": {"reply": "a"}}', "Did you mean 'expect'"),
         ('{"inputs": {}, "expect": {"replies": "a"}}', "not an output"),

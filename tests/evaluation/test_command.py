@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.cli import finish, wait_until
 from tests.support.model import Completion, ScriptedModel, text_of
+from treadle.platform.home import LOCAL_USER, Home
+from treadle.platform.library import Library
 
 ASKS = """
 inputs: {country: {type: string}}
@@ -82,6 +84,13 @@ def test_writes_are_held_reviews_approved_and_each_version_gets_its_own_inputs(
     file = cases("letter,draft,text\nletter.txt,Hi,Dear Sir")
     done = cli("eval", agent_file(old), agent_file(new, "new.yaml"), *file, "--json")
     assert (statuses(done.json), sent) == ([["passed", "failed"]], [])
+
+
+def test_a_version_in_the_library_beside_a_file(cli, agent_file, cases):
+    file = agent_file("inputs: {n: {type: number}}\nnodes: {}\noutputs: {same: inputs.n}")
+    saved = Library(Home(), LOCAL_USER).add(file.read_bytes())
+    done = cli("eval", f"{saved.id}@1", file, *cases("n,same\n2,2.0"), "--json")
+    assert (done.code, [each["version"] for each in done.json["variants"]]) == (0, [1, None])
 
 
 def test_a_failed_run_or_no_ruling_never_passes_and_the_judge_is_not_the_variants_model(

@@ -4,7 +4,7 @@ import threading
 from collections import Counter
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from tests.support.cli import wait_until
 from tests.support.model import Completion, ScriptedModel, text_of
@@ -97,6 +97,21 @@ def test_no_run_starts_once_a_share_is_withdrawn(api, other):
     ok(other.post(f"/runs/{run['id']}/cancel"))
     assert statuses(ok(other.get(f"/evaluations/{started['id']}?wait=100"))) == [["stopped"], ["error"]]
     assert len(ok(other.get("/runs"))["items"]) == 1
+
+
+def test_retention_deletes_old_evaluations_that_have_ended(tmp_path):
+    with Served(tmp_path / "served", env={"TREADLE_RETENTION_DAYS": "7"}) as target:
+        api = target.user()
+        agent = add_agent(api, WAITS)
+        old, recent = (ok(evaluate(api, agent, "seconds\n0"))["id"] for _ in range(2))
+        running = ok(evaluate(api, agent, "seconds\n1000", wait=0))["id"]
+        target.process.kill()
+        target.process.wait()
+        with target.home.database.write() as connection:
+            connection.execute(update(evaluations).where(evaluations.c.id != recent).values(created_at=0))
+        api = target.start().client(api.key)
+        wait_until(lambda: api.get(f"/evaluations/{old}").status_code == 404)
+        assert [each["id"] for each in ok(api.get("/evaluations"))["items"]] == [recent, running]
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])

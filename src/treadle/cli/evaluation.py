@@ -104,12 +104,15 @@ async def _carry_out(home: "Home", plan: "Plan") -> "Evaluation":
     from rich.progress import MofNCompleteColumn, Progress
 
     from treadle.platform.evaluation.local import LocalRunner
+    from treadle.services.models import STARTER_MODEL
 
     loop, console = asyncio.get_running_loop(), Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
     task = progress.add_task("Evaluating", total=len(plan.cases) * len(plan.variants))
     runner = LocalRunner(home, plan, lambda _: progress.advance(task))
+    if runner.plan.judge_model in ("local", STARTER_MODEL):
+        say("warning: The judge is the starter model, which can pass what plainly fails. Choose a --judge.", "yellow")
 
     def stop(number: int, _: object) -> None:
         signal.signal(number, signal.SIG_DFL)  # A second one ends the process.

@@ -18,7 +18,8 @@ from treadle.platform.replay.expectations import CHECKS, expectation_fault
 from treadle.sdk.errors import BlockError
 
 _ABOUT = ("name", "notes")
-_JSON_START = re.compile(r"\s*(\{|\[\s*[]{])")
+_JSON_START = re.compile(r"\s*+(?:(?:```|#|//).*+\s*+)*+(\{|\[\s*[]{])")
+"""A comment or a code fence above JSON is a fault, but is to be reported as one of JSON."""
 _PIN_ADVICE = re.compile(r"(?<=\. )[A-Z][^.]*`(header_row|delimiter)`[^.]*\.")
 """The table reader's advice on the pins of `csv.parse`, which a file of cases does not have."""
 
@@ -114,7 +115,7 @@ def _json(text: str, line: int | None = None) -> Json:
         return read_document(text.encode(), ".json").data
     except InvalidAgent as error:
         [problem] = error.problems
-        advice = " Put each case on one line." if line else ""
+        advice = " Each line holds one whole case." if line else ""
         raise InputError(f"Line {line or problem.line or 1}: {problem.message}{advice}") from None
 
 
@@ -137,7 +138,7 @@ class _Columns:
 
     def __init__(self, agents: Sequence[Agent], is_text: bool) -> None:
         self._is_text = is_text
-        self._inputs = [name for agent in agents for name in agent.inputs]
+        self._inputs = [*{name: None for agent in agents for name in agent.inputs}]
         self._secret = {name for agent in agents for name, schema in agent.inputs.items() if schema.get("secret")}
         self._outputs = [name for agent in agents for name in agent.graph.outputs]
         # Where two are spelt alike, the later wins.
@@ -154,7 +155,7 @@ class _Columns:
         for output, expectation in expect.items():
             if fault := expectation_fault(expectation):
                 raise InputError(f"Output '{output}': {fault}")
-        shown = (as_text(value) for key, value in inputs.items() if key not in self._secret)
+        shown = (as_text(inputs[key]) for key in self._inputs if key in inputs and key not in self._secret)
         title = " ".join((as_text(name or "").strip() or ", ".join(filter(str.strip, shown))).split())
         return Case(title if len(title) <= 80 else f"{title[:79]}…", inputs, expect, self._is_text)
 
@@ -203,8 +204,8 @@ def _known(typed: str, names: Sequence[str], what: str) -> str:
         return typed
     alike = {name for name in names if _folded(name) == _folded(typed)}
     if len(alike) != 1:
-        plain = [name for name in dict.fromkeys(names) if name.rpartition(".")[2] not in CHECKS]
-        raise InputError(f"{preview(typed)} is not {what}.{did_you_mean(typed, names) or f' Known: {plain}.'}")
+        plain = ", ".join(name for name in dict.fromkeys(names) if name.rpartition(".")[2] not in CHECKS) or "none"
+        raise InputError(f"{preview(typed)} is not {what}.{did_you_mean(typed, names) or f' Known names: {plain}.'}")
     return alike.pop()
 
 
