@@ -1,8 +1,15 @@
+FROM node:22-slim AS web
+WORKDIR /source/web
+COPY web .
+RUN npm ci && npm run build
+
 FROM python:3.13-slim AS build
 # `postgres` alone gives a smaller image, without the local model's libraries.
 ARG EXTRAS=local,postgres
 WORKDIR /source
 COPY . .
+COPY --from=web /source/src/treadle/server/web src/treadle/server/web
+ENV TREADLE_BUILD_WEB=0
 RUN python -m venv /opt/treadle \
     && /opt/treadle/bin/pip install --no-cache-dir --constraint constraints.txt ".[${EXTRAS}]"
 

@@ -1,30 +1,40 @@
-# Every target does its own set-up. It needs Python and make, and gets uv if that is missing.
+# Every target does its own set-up. It needs Python, Node.js and make, and gets uv if that is missing.
 
 PYTHON ?= python3
 UV := $(shell command -v uv || echo .tools/bin/uv)
 BIN := .venv/bin
-INSTALL := $(UV) pip install --quiet --compile-bytecode --python .venv --constraints constraints.txt
+APP := src/treadle/server/web/index.html
+API_TYPES := web/src/api/schema.d.ts
+INSTALL := TREADLE_BUILD_WEB=0 $(UV) pip install --quiet --compile-bytecode --python .venv --constraints constraints.txt
 
-.PHONY: run example test lint check format bench docs install lock
+.PHONY: run example web api-types test lint check format bench docs install lock
 
-run: .venv/.runtime ## Start the server; ARGS="--port 9000" are its options
+run: .venv/.runtime $(APP) ## Start the server and its web app; ARGS="--port 9000" are its options
 	@$(BIN)/treadle serve $(ARGS)
 
 example: .venv/.runtime ## Run the morning brief on the sample feed, or on FEED=URL
 	@$(BIN)/treadle run examples/morning-brief.yaml -i "$(if $(FEED),feed=$(FEED),file=examples/sample-feed.xml)"
 
-test: .venv/.dev
+web: $(APP)
+
+api-types: .venv/.runtime web/node_modules/.installed
+	$(BIN)/python web/openapi.py | (cd web && npx openapi-typescript --default-non-nullable=false --output ../$(API_TYPES))
+
+test: .venv/.dev $(APP)
+	cd web && npm test
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 
-lint: .venv/.dev
+lint: .venv/.dev api-types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	cd web && npm run lint
 
 check: lint test
 
-format: .venv/.dev
+format: .venv/.dev web/node_modules/.installed
+	cd web && npm run format
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
@@ -49,6 +59,13 @@ lock: | $(UV) ## Pin every dependency; ARGS=--upgrade moves them on
 
 .venv/.dev: .venv/.runtime
 	$(INSTALL) --group dev
+	@touch $@
+
+$(APP): web/node_modules/.installed $(shell find web/src web/public -type f ! -name schema.d.ts) web/index.html web/vite.config.ts
+	cd web && npm run --silent build
+
+web/node_modules/.installed: web/package-lock.json
+	cd web && npm ci --silent
 	@touch $@
 
 .tools/bin/uv:

@@ -161,21 +161,6 @@ def test_admins_who_leave_together_leave_one(each_database, change):
     assert sum(user.is_admin and not user.is_disabled for user in Users(home).list(Paging()).items) == 1
 
 
-def test_the_page_runs_only_its_own_script(served):
-    client = served.client()
-    assert not {"/setup", "/invitation", "/reset", "/login"} & set(
-        ok(client.get(f"{served.url}/openapi.json"))["paths"]
-    )
-    for path in ("/setup", "/invitation", "/reset", "/login"):
-        page = client.get(served.url + path)
-        assert "default-src 'none'; script-src 'self';" in page.headers["content-security-policy"]
-    parts = re.findall(r'(?:src|href)="(/account\.\w+)"', page.text)
-    assert [client.get(served.url + part).headers["content-type"].split(";")[0] for part in parts] == [
-        "text/css",
-        "text/javascript",
-    ]
-
-
 def test_the_commands_need_no_server(cli):
     assert cli("users", "add", "member@example.org").code == 0
     assert first_admin_token(Home())

@@ -1,0 +1,23 @@
+"""Builds the web app into the package, so that a wheel and an install from git both have it."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class WebAppHook(BuildHookInterface[Any]):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        web = Path(self.root, "web")
+        # A source distribution has the built app, and not its source.
+        if os.environ.get("TREADLE_BUILD_WEB") == "0" or not web.is_dir():
+            return
+        if (npm := shutil.which("npm")) is None:
+            self.app.display_warning("npm was not found, so the web app is not built.")
+            return
+        if not (web / "node_modules").is_dir():
+            subprocess.run([npm, "ci"], cwd=web, check=True)
+        subprocess.run([npm, "run", "build"], cwd=web, check=True)

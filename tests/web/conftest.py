@@ -1,0 +1,55 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.postgres import require
+from tests.support.served import Served
+from tests.web.visit import BUILT, Visit
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    """Playwright keeps an event loop running in this thread, so it must be gone before other tests start."""
+    require(BUILT.exists(), "The built web app (make web)")
+    program = require(
+        next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None), "Chromium"
+    )
+    with sync_playwright() as playwright:
+        started = playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+        yield started
+        started.close()
+
+
+@pytest.fixture(scope="package")
+def served(tmp_path_factory):
+    with Served(tmp_path_factory.mktemp("web")) as started:
+        started.first_admin = started.user(admin=True)
+        yield started
+    assert "Traceback" not in started.log, started.log
+
+
+@pytest.fixture
+def visit(browser, served):
+    """`visit(user)` is a browser in which that user is logged in, or nobody is. Its console must stay clean."""
+    visits = []
+
+    def start(user=None, *, at=served, **options):
+        visits.append(Visit(browser, at, user, **options))
+        return visits[-1]
+
+    yield start
+    errors = [error for each in visits for error in each.close()]
+    assert errors == []
+
+
+@pytest.fixture
+def api(served):
+    return served.user()
+
+
+@pytest.fixture
+def app(visit, api):
+    return visit(api)

@@ -1,0 +1,72 @@
+import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
+import createFetchClient from "openapi-fetch";
+import createQueryClient from "openapi-react-query";
+import { toast } from "@/ui/toast";
+import type { components, paths } from "./schema";
+
+export type Schemas = components["schemas"];
+export const ME = "/api/v1/me";
+
+/** What every failed request throws. Status 0 means that the server was not reached. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    readonly detail: string,
+    readonly problems: Schemas["ProblemView"][] = [],
+  ) {
+    super(detail);
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export function csrfHeader(): Record<string, string> {
+  return { "X-CSRF-Token": document.cookie.match(/(?:^|; )(?:__Host-)?treadle_csrf=(\w+)/)?.[1] ?? "" };
+}
+
+async function send(request: Request): Promise<Response> {
+  for (const [name, value] of Object.entries(csrfHeader())) request.headers.set(name, value);
+  const response = await fetch(request).catch((error) => {
+    throw request.signal.aborted ? error : new ApiError(0, "The server cannot be reached.");
+  });
+  if (response.ok) return response;
+  const body = await response.json().catch(() => null);
+  throw new ApiError(response.status, body?.detail ?? `The server answered ${response.status}.`, body?.problems);
+}
+
+/** For one-off requests: `(await http.GET(path, { params })).data`. */
+export const http = createFetchClient<paths>({ fetch: send });
+/** `api.useQuery("get", path, { params })` and `api.useMutation("post", path)`. */
+export const api = createQueryClient(http);
+
+/** Sends text or a file as the whole body, as the routes that take an agent file do: `{ params, ...raw(text) }`. */
+export function raw(body: string | Blob) {
+  return {
+    body: body as never,
+    bodySerializer: () => body,
+    headers: { "Content-Type": typeof body === "string" ? "application/yaml" : "application/octet-stream" },
+  };
+}
+
+function noticeLogout(error: unknown) {
+  if (error instanceof ApiError && error.status === 401) void queries.invalidateQueries({ queryKey: ["get", ME] });
+}
+
+/** A change refreshes all that is on screen, and a failed one shows a toast unless `meta.showsError` is set. */
+export const queries: QueryClient = new QueryClient({
+  defaultOptions: {
+    queries: {
+      networkMode: "always",
+      retry: (failures, error) => failures < 2 && error instanceof ApiError && [0, 502, 503].includes(error.status),
+    },
+    mutations: { networkMode: "always" },
+  },
+  queryCache: new QueryCache({ onError: (error, query) => query.queryKey[1] !== ME && noticeLogout(error) }),
+  mutationCache: new MutationCache({
+    onSuccess: () => void queries.invalidateQueries({ predicate: (query) => query.isStale() }),
+    onError: (error, _variables, _context, mutation) => {
+      if (!mutation.meta?.showsError) toast(messageOf(error), "bad");
+      noticeLogout(error);
+    },
+  }),
+});

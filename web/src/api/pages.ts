@@ -1,0 +1,23 @@
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { useMemo } from "react";
+
+type Page<Item> = { items: Item[]; next_cursor: string | null };
+
+/** A list that the server gives a page at a time. `Paged` shows one. */
+export function usePages<Item>(
+  key: readonly unknown[],
+  load: (cursor: string | undefined) => Promise<{ data?: Page<Item> }>,
+  options: { refetchInterval?: number | false; enabled?: boolean } = {},
+) {
+  const query = useInfiniteQuery({
+    queryKey: ["pages", ...key],
+    queryFn: async ({ pageParam }) => (await load(pageParam)).data as Page<Item>,
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: (page) => page.next_cursor,
+    ...options,
+  });
+  const items = useMemo(() => query.data?.pages.flatMap((page) => page.items), [query.data]);
+  return { ...query, data: items };
+}
+
+export type Pages<Item> = ReturnType<typeof usePages<Item>>;

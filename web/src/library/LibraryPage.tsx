@@ -1,0 +1,3 @@
+import { NotFound } from "@/shell/Faults";
+
+export default NotFound;

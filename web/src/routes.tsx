@@ -1,0 +1,39 @@
+import type { ComponentType } from "react";
+import { createBrowserRouter, Navigate } from "react-router";
+import { Crashed, NotFound } from "@/shell/Faults";
+import { Shell } from "@/shell/Shell";
+import { Loading } from "@/ui/states";
+
+/** Each page is loaded when it is first opened. server/routes/web_app.py lists the first segment of every path. */
+const page = (path: string, load: () => Promise<{ default: ComponentType }>) => ({
+  path,
+  lazy: async () => ({ Component: (await load()).default }),
+  ErrorBoundary: Crashed,
+});
+
+export const router = createBrowserRouter([
+  {
+    HydrateFallback: Loading,
+    ErrorBoundary: Crashed,
+    children: [
+      page("login", () => import("@/account/LoginPage")),
+      ...["setup", "invitation", "reset"].map((path) => page(path, () => import("@/account/TicketPage"))),
+      {
+        Component: Shell,
+        children: [
+          { index: true, element: <Navigate to="/agents" replace /> },
+          page("start", () => import("@/start/StartPage")),
+          page("agents", () => import("@/library/LibraryPage")),
+          page("agents/:agentId/*", () => import("@/agent/AgentPage")),
+          page("build/:agentId?", () => import("@/builder/BuilderPage")),
+          page("runs", () => import("@/runs/RunsPage")),
+          page("runs/:runId", () => import("@/runs/RunPage")),
+          page("reviews", () => import("@/reviews/ReviewsPage")),
+          page("files", () => import("@/files/FilesPage")),
+          page("settings/*", () => import("@/settings/SettingsPage")),
+          { path: "*", Component: NotFound },
+        ],
+      },
+    ],
+  },
+]);

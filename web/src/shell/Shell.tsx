@@ -1,0 +1,124 @@
+import clsx from "clsx";
+import { FolderOpen, History, Inbox, LibraryBig, LogOut, Monitor, Moon, Settings, Sun, Workflow } from "lucide-react";
+import { Link, Navigate, NavLink, Outlet, useLocation, useMatch } from "react-router";
+import { ApiError, api } from "@/api/client";
+import { useMe, useMeQuery } from "@/api/me";
+import { Menu, MenuItem, MenuLine } from "@/ui/Menu";
+import { Loaded } from "@/ui/states";
+import { applyTheme } from "./theme";
+
+const PLACES = [
+  { to: "/agents", label: "Library", icon: LibraryBig },
+  { to: "/build", label: "Build", icon: Workflow, needsRoom: true },
+  { to: "/runs", label: "Runs", icon: History },
+  { to: "/reviews", label: "Reviews", icon: Inbox },
+  { to: "/files", label: "Files", icon: FolderOpen },
+  { to: "/settings", label: "Settings", icon: Settings },
+];
+const REVIEWS_COUNTED = 20;
+
+export function Shell() {
+  const me = useMeQuery();
+  const { pathname, search } = useLocation();
+  const isBuilding = useMatch("/build/*");
+  const error: unknown = me.error;
+  if (error instanceof ApiError && error.status === 401)
+    return <Navigate to="/login" state={pathname + search} replace />;
+  if (!me.data) {
+    return (
+      <main className="mx-auto max-w-xl p-8">
+        <Loaded query={me}>{() => null}</Loaded>
+      </main>
+    );
+  }
+  return (
+    <div className="flex h-dvh max-md:flex-col-reverse">
+      <a href="#main" className="card sr-only z-70 focus:not-sr-only focus:fixed focus:top-2 focus:left-2 focus:p-2">
+        Skip to the content
+      </a>
+      <nav
+        aria-label="Main"
+        className="flex shrink-0 items-center gap-1 bg-surface p-1.5 max-md:border-t md:w-19 md:flex-col md:border-r md:py-3"
+      >
+        <Link to="/agents" className="mb-3 rounded-lg max-md:hidden">
+          <img src="/assets/icon.svg" alt="Treadle" className="size-8" />
+        </Link>
+        {PLACES.map(({ to, label, icon: Icon, needsRoom }) => (
+          <NavLink
+            key={to}
+            to={to}
+            className={clsx(
+              "relative grid justify-items-center gap-1 rounded-lg py-2 font-medium text-[11px] text-muted leading-none hover:bg-subtle hover:text-ink max-md:flex-1 md:w-full md:py-2.5",
+              "aria-[current=page]:bg-accent-soft aria-[current=page]:text-accent",
+              needsRoom && "max-md:hidden",
+            )}
+          >
+            <Icon size={18} aria-hidden />
+            {label}
+            {to === "/reviews" && <WaitingCount />}
+          </NavLink>
+        ))}
+        <AccountMenu />
+      </nav>
+      <main
+        id="main"
+        tabIndex={-1}
+        className={clsx(
+          "relative min-h-0 min-w-0 flex-1 outline-none",
+          isBuilding ? "overflow-hidden" : "overflow-y-auto",
+        )}
+      >
+        <Outlet />
+      </main>
+    </div>
+  );
+}
+
+function WaitingCount() {
+  const { data } = api.useQuery(
+    "get",
+    "/api/v1/reviews",
+    { params: { query: { limit: REVIEWS_COUNTED } } },
+    { refetchInterval: 10_000 },
+  );
+  if (!data?.items.length) return null;
+  return (
+    <span className="absolute top-1 left-1/2 ml-1 min-w-4 rounded-full bg-warn px-1 py-0.75 text-center text-[10px] text-surface">
+      {data.items.length}
+      {data.next_cursor && "+"}
+      <span className="sr-only"> waiting</span>
+    </span>
+  );
+}
+
+function AccountMenu() {
+  const me = useMe();
+  // A new page load, so that nothing of this user's stays in memory.
+  const logOut = api.useMutation("post", "/api/v1/logout", { onSuccess: () => location.assign("/login") });
+  const trigger = (
+    <button
+      type="button"
+      className="mx-2 size-8 shrink-0 rounded-full bg-subtle font-semibold uppercase hover:bg-line md:mt-auto"
+    >
+      {[...(me.name || me.email)][0]}
+    </button>
+  );
+  return (
+    <Menu label="Account" trigger={trigger}>
+      <p className="px-2 py-1.5 text-muted text-xs">{me.email}</p>
+      <MenuItem icon={Sun} onSelect={() => applyTheme("light")}>
+        Light
+      </MenuItem>
+      <MenuItem icon={Moon} onSelect={() => applyTheme("dark")}>
+        Dark
+      </MenuItem>
+      <MenuItem icon={Monitor} onSelect={() => applyTheme("system")}>
+        As the system
+      </MenuItem>
+      <MenuLine />
+      <MenuItem icon={LogOut} onSelect={() => logOut.mutate({})}>
+        Log out
+      </MenuItem>
+    </Menu>
+  );
+}
