@@ -53,6 +53,9 @@ AGENT_TESTS = 50
 AGENT_TESTS_BYTES = 20 * MIB
 AGENT_TESTS_SECONDS = 60
 """After this long, no more of a version's tests are begun."""
+REPLAYS_AT_ONCE = 2
+"""In one server process."""
+REPLAY_WAIT_SECONDS = 15
 
 CASES = 1000
 CASES_BYTES = 5 * MIB
