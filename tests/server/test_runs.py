@@ -46,7 +46,7 @@ def test_bad_inputs_and_a_missing_credential_start_nothing(api):
     assert (refused.status_code, "Did you mean 'items'" in refused.text) == (422, True)
     needy = add_agent(api, "nodes: {n: {block: data.value, with: {value: 1}, credential: shop}}")
     assert (
-        "needs the credential 'shop'. Add it with PUT /api/v1/credentials/shop"
+        "needs the credential 'shop'. Add it under Settings or with PUT /api/v1/credentials/shop"
         in api.post(f"/agents/{needy}/runs").json()["detail"]
     )
     assert ok(api.get("/runs"))["items"] == []

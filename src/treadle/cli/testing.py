@@ -127,6 +127,7 @@ def _update(loaded: "Loaded", pairs: list[str], budget: float | None) -> "Update
     from treadle.platform.home import LOCAL_USER, Home
     from treadle.platform.replay.player import Outside
     from treadle.platform.replay.updating import update
+    from treadle.platform.user_models import UserModels
     from treadle.store.state import AgentState
 
     home, declared = Home(), loaded.runnable.agent.inputs
@@ -134,7 +135,8 @@ def _update(loaded: "Loaded", pairs: list[str], budget: float | None) -> "Update
     for name in (name for name in given if not declared[name].get("secret")):
         raise InputError(f"Input '{name}' is no secret. To change it, edit `inputs` in the test file.")
     credentials = Credentials(home, LOCAL_USER).bind(loaded.runnable.slots, loaded.agent)
-    outside = Outside(home, AgentState(home.database, LOCAL_USER, loaded.agent, ""), credentials, given, budget)
+    state = AgentState(home.database, LOCAL_USER, loaded.agent, "")
+    outside = Outside(home, UserModels(home, LOCAL_USER), state, credentials, given, budget)
     return update(loaded.test, loaded.runnable, outside, LOCAL_USER)
 
 

@@ -24,6 +24,7 @@ from treadle.platform.pins import read_pins
 from treadle.platform.preflight import check_ready
 from treadle.platform.segments import Segment
 from treadle.platform.settings import Settings
+from treadle.platform.user_models import UserModels
 from treadle.sdk.journal import Record
 from treadle.store import runs as stored
 from treadle.store.files import keep_for_run
@@ -58,7 +59,8 @@ def admit_new(home: Home, owner: str, run_id: str, request: RunRequest, *, holde
     """With no holder, the run is one for the workers. Store it with `insert_run`."""
     runnable, warnings = request.runnable, list[str]()
     inputs = request.admitted(warnings)
-    kept = {"salt": secrets.token_hex(16), "default_model": home.models.default() if runnable.model_pins else None}
+    models = UserModels(home, owner)
+    kept = {"salt": secrets.token_hex(16), "default_model": models.default() if runnable.model_pins else None}
     options = request.choices.applied_to(kept, home.settings)
     credentials = Credentials(home, owner).bind(runnable.slots, request.agent)
     secret = {name: value for name, value in inputs.items() if runnable.agent.inputs[name].get("secret")}
@@ -90,7 +92,7 @@ def admit_new(home: Home, owner: str, run_id: str, request: RunRequest, *, holde
         last_seq=len(records),
         usage={},
     )
-    return _checked(home, Segment(row, runnable, options, credentials, secret, records))
+    return _checked(home, Segment(row, runnable, options, credentials, models, secret, records))
 
 
 def insert_run(connection: Connection, segment: Segment, request: RunRequest) -> None:
@@ -103,7 +105,7 @@ def admit_again(home: Home, row: RunRow, choices: Choices, *, checked: bool = Tr
     runnable = runnable_of(home, row)
     credentials = Credentials(home, row.owner).bind(runnable.slots, row.agent)
     options = choices.applied_to(row.options, home.settings)
-    segment = Segment(row, runnable, options, credentials, secret_inputs_of(home, row))
+    segment = Segment(row, runnable, options, credentials, UserModels(home, row.owner), secret_inputs_of(home, row))
     return _checked(home, segment) if checked else segment
 
 
@@ -136,5 +138,5 @@ def refuse_disabled_blocks(runnable: Runnable, settings: Settings) -> None:
 
 def _checked(home: Home, segment: Segment) -> Segment:
     refuse_disabled_blocks(segment.runnable, home.settings)
-    check_ready(segment.runnable, segment.options, segment.credentials, home.models)
+    check_ready(segment.runnable, segment.options, segment.credentials, segment.models)
     return segment

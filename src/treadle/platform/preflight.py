@@ -12,14 +12,13 @@ from treadle.graph.problems import InvalidAgent
 from treadle.graph.values import as_text
 from treadle.platform.catalogue import Runnable
 from treadle.platform.credentials import variable_for
-from treadle.platform.served_models import ServedModels
+from treadle.platform.user_models import UserModels
 from treadle.sdk.credentials import Credential
 from treadle.sdk.errors import BlockError
-from treadle.sdk.services import Models
 from treadle.services.models.providers import NEEDS_KEY
 
 
-def check_ready(runnable: Runnable, options: RunOptions, bound: Mapping[str, Credential], models: Models) -> None:
+def check_ready(runnable: Runnable, options: RunOptions, bound: Mapping[str, Credential], models: UserModels) -> None:
     if runnable.gaps:
         raise InvalidAgent(runnable.gaps)
     needed = {node.credential: node for node in runnable.agent.reachable_nodes() if not _may_lack_credential(node)}
@@ -44,10 +43,10 @@ def check_ready(runnable: Runnable, options: RunOptions, bound: Mapping[str, Cre
         raise InputError("\n".join(faults))
 
 
-def _how_to_add(slot: str, models: Models) -> str:
+def _how_to_add(slot: str, models: UserModels) -> str:
     # The command line and the environment serve only the first admin, and a server's API serves every user.
-    if isinstance(models, ServedModels):
-        return f"Add it with PUT /api/v1/credentials/{slot}, or bind the slot to another of yours."
+    if models.is_served:
+        return f"Add it under Settings or with PUT /api/v1/credentials/{slot}, or bind the slot to another of yours."
     return f"Add it with `treadle credentials add {slot}`, or set {variable_for(slot)}."
 
 

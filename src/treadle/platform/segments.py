@@ -14,6 +14,7 @@ from treadle.platform.catalogue import Runnable
 from treadle.platform.home import Home
 from treadle.platform.masks import make_mask
 from treadle.platform.run_record import last_status
+from treadle.platform.user_models import UserModels
 from treadle.sdk.credentials import Credential
 from treadle.sdk.journal import Record, Status
 from treadle.sdk.services import Services
@@ -48,6 +49,7 @@ class Segment:
     runnable: Runnable
     options: RunOptions
     credentials: Mapping[str, Credential]
+    models: UserModels
     secret_inputs: Mapping[str, Json]
     records: list[Record] | None = None
     """Given for a new run, whose journal need not be read."""
@@ -101,7 +103,7 @@ async def _run(home: Home, segment: Segment, observer: Observer) -> Ending:
     async with open_journal(home, row, observer.committed) as journal, home.connections():
         observer.segment_started(segment)
         services = Services(
-            home.http, home.models, home.files(row.owner, row.id), journal.lease.state, segment.credentials
+            home.http, segment.models, home.files(row.owner, row.id), journal.lease.state, segment.credentials
         )
         state = RunState(journal, services, options, make_mask(segment.secret_inputs, segment.credentials), observer)
         state.steps, state.size = row.steps, row.size

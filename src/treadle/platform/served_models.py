@@ -10,7 +10,8 @@ from treadle.services.models.providers import ModelName
 class ServedModels(ModelService):
     def __init__(self, env: Mapping[str, str], local_models: Collection[str]) -> None:
         super().__init__(env)
-        self._allowed = {ModelName.parse(each) for each in (STARTER_MODEL, self.default(), *local_models)}
+        self._allowed = dict.fromkeys(ModelName.parse(each) for each in (STARTER_MODEL, self.default(), *local_models))
+        self.local_models = [str(each) for each in self._allowed if each.provider.name == "local"]
 
     def check(self, model: str, *, has_key: bool = False) -> None:
         self._refuse_unlisted(model)

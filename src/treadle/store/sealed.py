@@ -7,11 +7,12 @@ from typing import Any
 from sqlalchemy import Column, Connection, select, tuple_, update
 
 from treadle.store.database import Database
+from treadle.store.tables.accounts import users
 from treadle.store.tables.evaluations import evaluations
 from treadle.store.tables.library import presets
 from treadle.store.tables.runs import credentials, runs
 
-SEALED_COLUMNS = (credentials.c.sealed, evaluations.c.sealed, presets.c.sealed, runs.c.secrets)
+SEALED_COLUMNS = (credentials.c.sealed, evaluations.c.sealed, presets.c.sealed, runs.c.secrets, users.c.model_keys)
 """A test holds that each binary column is either here, or known to hold no secret."""
 _BATCH_ROWS = 100
 

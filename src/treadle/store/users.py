@@ -71,6 +71,13 @@ def password_hash(connection: Connection, user_id: str, *, lock: bool = False) -
     return found
 
 
+def model_settings(connection: Connection, user_id: str, *, lock: bool = False) -> tuple[str | None, bytes | None]:
+    """The chosen model and the sealed keys. The command line's user may have no row."""
+    query = select(users.c.model, users.c.model_keys).where(users.c.id == user_id)
+    row = connection.execute(query.with_for_update(key_share=True) if lock else query).first()
+    return (row.model, row.model_keys) if row else (None, None)
+
+
 def lock_active_admins(connection: Connection) -> list[str]:
     """Two admins who remove each other at once take turns here."""
     query = select(users.c.id).where(users.c.is_admin, ~users.c.is_disabled).order_by(users.c.id)

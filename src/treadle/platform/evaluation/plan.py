@@ -14,6 +14,7 @@ from treadle.platform.evaluation.cases import Case, about
 from treadle.platform.evaluation.comparison import Variant
 from treadle.platform.home import Home
 from treadle.platform.replay.judge import ruling_request
+from treadle.platform.user_models import UserModels
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Plan:
             admit_new(home, owner, "", self.request(0, variant, self.budget_usd), holder=None)
         if not any(isinstance(each, dict) and "judge" in each for case in self.cases for each in case.expect.values()):
             return replace(self, judge_model=None)
-        plan = replace(self, judge_model=self.judge_model or home.models.default())
+        plan = replace(self, judge_model=self.judge_model or UserModels(home, owner).default())
         admit_new(home, owner, "", plan.ruling_request(home, "", "", self.budget_usd), holder=None)
         return plan
 

@@ -36,7 +36,7 @@ from treadle.platform.replay.timeline import steps_of
 from treadle.platform.replay.turns import Turns
 from treadle.platform.settings import Settings
 from treadle.sdk.credentials import Credential
-from treadle.sdk.services import Services, State
+from treadle.sdk.services import Models, Services, State
 
 _ANY_MODEL = "default"
 
@@ -54,6 +54,7 @@ class Outside:
     """What an update needs, to make the reads that the recording lacks."""
 
     home: Home
+    models: Models
     state: State
     credentials: Mapping[str, Credential]
     secret_inputs: Mapping[str, Json] = field(default_factory=dict)
@@ -105,9 +106,7 @@ class Player:
         self.playback = Playback(Tape(test.steps, runnable.plan), Turns(test.steps), bool(outside), frozenset(lacking))
         self.journal = MemoryJournal()
         self.files = MemoryFiles({handle: self._content(handle) for handle in test.files})
-        default = test.default_model or (
-            outside.home.models.default() if outside and runnable.model_pins else _ANY_MODEL
-        )
+        default = test.default_model or (outside.models.default() if outside and runnable.model_pins else _ANY_MODEL)
         choices = Choices(test.model, outside.budget_usd if outside else None, dry_run=True)
         self.options = choices.applied_to({"salt": "replay", "default_model": default}, settings)
 
@@ -131,9 +130,7 @@ class Player:
         outside = self._outside
         connections: AbstractAsyncContextManager[None] = outside.home.connections() if outside else nullcontext()
         # Only a read that is made live touches these three, so a replay has none.
-        http, models, state = (
-            (outside.home.http, outside.home.models, outside.state) if outside else cast("Any", [None] * 3)
-        )
+        http, models, state = (outside.home.http, outside.models, outside.state) if outside else cast("Any", [None] * 3)
         run = RunState(
             self.journal,
             Services(http, models, self.files, state, self._credentials),

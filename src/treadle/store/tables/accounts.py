@@ -1,6 +1,6 @@
 """Users and their ways in. Of a key, a login or a ticket, only the SHA-256 digest is kept."""
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, ForeignKey, Index, Integer, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, ForeignKey, Index, Integer, LargeBinary, Table, Text
 
 from treadle.store.tables.schema import metadata
 
@@ -19,6 +19,8 @@ users = Table(
     Column("is_admin", Boolean, nullable=False),
     Column("is_disabled", Boolean, nullable=False),
     Column("password_hash", Text),
+    Column("model", Text),
+    Column("model_keys", LargeBinary),
     Column("created_at", Double, nullable=False),
     Index("ix_users_email", "email", unique=True),
 )
