@@ -172,3 +172,22 @@ def test_blocks(api):
     assert block in found
     assert len(found) < len(ok(api.get("/blocks"))["items"])
     assert "text.template" in ok(api.get("/blocks/text.templat"), 404)["detail"]
+
+
+def test_the_list_shows_each_user_their_own_last_run(served, api, other):
+    agent, idle = add(api, saying("hi")), add(other, saying("idle"))
+    share(api, agent, other, "run")
+
+    def last_runs(client, **query):
+        return {each["id"]: each["last_run"] for each in ok(client.get("/agents", params=query))["items"]}
+
+    ok(start(api, agent))
+    latest = ok(start(api, agent))["id"]
+    assert last_runs(other) == {agent: None, idle: None}
+    theirs = ok(start(other, agent))["id"]
+    [summary] = [each for each in ok(api.get("/runs"))["items"] if each["id"] == latest]
+    assert last_runs(api) == {agent: {key: summary[key] for key in ("id", "status", "created_at", "cost_usd")}}
+    assert {key: run["id"] for key, run in last_runs(other, shared=True).items()} == {agent: theirs}
+    assert last_runs(other, shared=False) == {idle: None}
+    narrow = ok(api.post("/keys", json={"name": "narrow", "scopes": ["agents:read"]}))["key"]
+    assert last_runs(served.client(narrow)) == {agent: None}

@@ -1,4 +1,6 @@
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sqlalchemy import select
@@ -9,8 +11,8 @@ from tests.support.served import ok
 from treadle import limits
 from treadle.cli import app
 from treadle.client import Client
-from treadle.errors import Conflict
-from treadle.platform.library import AgentTests, Versions
+from treadle.errors import Conflict, TooMany
+from treadle.platform.library import AgentTests, Versions, agent_tests
 from treadle.store.tables.schema import metadata
 
 
@@ -188,6 +190,48 @@ def rows_of(served, *names):
     with served.home.database.read() as connection:
         every = {name: sorted(map(repr, connection.execute(select(table)))) for name, table in metadata.tables.items()}
     return {table: [row for row in rows if any(name in row for name in names)] for table, rows in every.items()}
+
+
+def test_a_replay_that_crashes_fails_its_own_test_and_the_save_goes_through(served, api, agent, kept, monkeypatch):
+    keep_run(api, agent, name="Sound")
+    real = agent_tests.replay
+
+    def crashing(test, *rest):
+        return real(test, *rest) if test.name == "Sound" else {}["a private value"]
+
+    monkeypatch.setattr(agent_tests, "replay", crashing)
+    saved = Versions(served.home, api.user_id, agent).save(saying("one", "Renamed").encode(), 1)
+    results = {each.name: each for each in saved.tests}
+    assert (saved.version, results["Says one"].status, results["Sound"].status) == (2, "failed", "passed")
+    [reason] = results["Says one"].differences
+    assert ("KeyError" in reason.summary, "private" in str(reason)) == (True, False)
+
+
+def test_a_server_busy_with_replays_starts_no_more_and_loses_no_save(served, api, agent, kept, monkeypatch):
+    ok(require(api, agent))
+    tests, real = AgentTests(served.home, api.user_id, agent), agent_tests.replay
+    all_begun, may_end = threading.Barrier(limits.REPLAYS_AT_ONCE + 1, timeout=60), threading.Event()
+
+    def slow(*arguments):
+        all_begun.wait()
+        may_end.wait(60)
+        return real(*arguments)
+
+    monkeypatch.setattr(agent_tests, "replay", slow)
+    monkeypatch.setattr(limits, "REPLAY_WAIT_SECONDS", 0)
+    with ThreadPoolExecutor(limits.REPLAYS_AT_ONCE) as pool:
+        under_way = [pool.submit(tests.run, 1) for _ in range(limits.REPLAYS_AT_ONCE)]
+        all_begun.wait()
+        monkeypatch.setattr(agent_tests, "replay", real)
+        try:
+            with pytest.raises(TooMany):
+                tests.run(1)
+            saved = Versions(served.home, api.user_id, agent).save(saying("one", "Renamed").encode(), 1)
+        finally:
+            may_end.set()
+    assert (saved.version, saved.tests[0].status, saved.held_back) == (2, "untested", True)
+    assert all(each.result().passed for each in under_way)
+    assert tests.run(2).passed
 
 
 def test_replaying_changes_nothing_but_the_results(served, api, server):

@@ -3,18 +3,22 @@
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, get_args
 
-from sqlalchemy import Connection, Select, bindparam, case, delete, insert, or_, select, update
+from sqlalchemy import Connection, Select, bindparam, case, delete, false, insert, or_, select, update
 
 from treadle.errors import Forbidden, NotFound
+from treadle.sdk.journal import Status
+from treadle.sdk.services import NANOS
 from treadle.store.database import insert_if_new
 from treadle.store.paging import Page, Paging, read_page
 from treadle.store.tables.accounts import users
 from treadle.store.tables.library import agents, favourites, shares
+from treadle.store.tables.runs import runs
 
 SharedRight: TypeAlias = Literal["view", "run", "edit"]
 Right: TypeAlias = Literal["view", "run", "edit", "own"]
 """Each includes those before it."""
 _RIGHTS: tuple[Right, ...] = get_args(Right)
+_RUN_COLUMNS = ("id", "status", "created_at", "cost")
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,27 @@ class AgentSummary:
 
     def allows(self, right: Right) -> bool:
         return _RIGHTS.index(self.right) >= _RIGHTS.index(right)
+
+
+@dataclass(frozen=True)
+class LastRun:
+    id: str
+    status: Status
+    created_at: float
+    cost_usd: float
+
+
+@dataclass(frozen=True)
+class ListedAgent(AgentSummary):
+    last_run: LastRun | None
+    """Your own latest run of it. Null also for a key without the scope `runs:read`."""
+
+
+@dataclass(frozen=True)
+class AgentFilter:
+    words: str = ""
+    favourite: bool | None = None
+    shared: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -86,15 +111,33 @@ def find_agent(connection: Connection, user: str, agent_id: str, right: Right, *
 
 
 def list_agents(
-    connection: Connection, user: str, paging: Paging, *, words: str, favourite: bool | None
-) -> Page[AgentSummary]:
-    found = (agents.c.folded.contains(word, autoescape=True) for word in words.casefold().split())
+    connection: Connection, user: str, only: AgentFilter, paging: Paging, *, with_runs: bool
+) -> Page[ListedAgent]:
+    found = (agents.c.folded.contains(word, autoescape=True) for word in only.words.casefold().split())
     query = _seen_by(user).where(*found)
-    if favourite is not None:
-        query = query.where(favourites.c.user_id.is_not(None) if favourite else favourites.c.user_id.is_(None))
-    return read_page(
-        connection, query, [agents.c.created_at, agents.c.id], paging, lambda row: AgentSummary(**row._asdict())
+    if only.favourite is not None:
+        query = query.where(favourites.c.user_id.is_not(None) if only.favourite else favourites.c.user_id.is_(None))
+    if only.shared is not None:
+        query = query.where(agents.c.owner != user if only.shared else agents.c.owner == user)
+    latest = (
+        select(runs.c.id)
+        .where(runs.c.agent == agents.c.id, runs.c.owner == user)
+        .order_by(runs.c.created_at.desc())
+        .limit(1)
+        .correlate(agents)
+        .scalar_subquery()
     )
+    last = runs.alias("last_run")
+    query = query.outerjoin(last, last.c.id == latest if with_runs else false()).add_columns(
+        *(last.c[name].label(f"run_{name}") for name in _RUN_COLUMNS)
+    )
+    return read_page(connection, query, [agents.c.created_at, agents.c.id], paging, _listed)
+
+
+def _listed(row: Any) -> ListedAgent:
+    columns = row._asdict()
+    run_id, status, created_at, cost = (columns.pop(f"run_{name}") for name in _RUN_COLUMNS)
+    return ListedAgent(**columns, last_run=LastRun(run_id, status, created_at, cost / NANOS) if run_id else None)
 
 
 def insert_agent(connection: Connection, agent_id: str, owner: str, name: str, description: str, now: float) -> None:

@@ -4,14 +4,16 @@ Every use needs the right to edit. A recording holds what its run read, and so d
 save a version could make those show all of it.
 """
 
+import logging
 import secrets
+import threading
 import time
 from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
 from treadle import limits
-from treadle.errors import Conflict, Forbidden, InputError, NotFound, TooLarge
+from treadle.errors import Conflict, Forbidden, InputError, NotFound, TooLarge, TooMany
 from treadle.platform.accounts.audit import audit
 from treadle.platform.catalogue import Runnable
 from treadle.platform.home import Home
@@ -27,6 +29,9 @@ from treadle.store.paging import Page, Paging
 from treadle.store.runs import digest_of, find_run
 from treadle.store.versions import find_content
 
+logger = logging.getLogger(__name__)
+
+_replay_slots = threading.BoundedSemaphore(limits.REPLAYS_AT_ONCE)
 _KEPT_DIFFERENCES = 20
 _KEPT_CHARACTERS = 4000
 _WITHHELD = TestDifference("", "It was recorded with a nested agent that is not shared with you.", "")
@@ -146,7 +151,7 @@ class AgentTests:
             return TestReport.of(self.results(connection, version))
 
     def run(self, version: int) -> TestReport:
-        results = self.replay(resolve(self._home, self._user, self._id, version, "edit").runnable)
+        results = self._replay_in_turn(resolve(self._home, self._user, self._id, version, "edit").runnable)
         with self._home.database.write() as connection:
             find_agent(connection, self._user, self._id, "edit", lock=True)
             stored.put_results(connection, self._id, version, results)
@@ -168,9 +173,30 @@ class AgentTests:
         return any(hidden_from(connection, self._user, borrowed) for borrowed in nested.values())
 
     def replay(self, runnable: Runnable) -> Replayed:
-        """Keeps nothing. It may take long, so never call it in a transaction."""
+        """Keeps nothing. It may take long, so never call it in a transaction.
+
+        A busy server gives no results, so that a save goes through with its version untested.
+        """
+        try:
+            return self._replay_in_turn(runnable)
+        except TooMany:
+            return {}
+
+    def _replay_in_turn(self, runnable: Runnable) -> Replayed:
         with self._home.database.read() as connection:
             find_agent(connection, self._user, self._id, "edit")
+            count, _ = stored.count_and_size(connection, self._id)
+        if not count:
+            return {}
+        if not _replay_slots.acquire(timeout=limits.REPLAY_WAIT_SECONDS):
+            raise TooMany("The server is busy with other tests. Try again.", retry_after=limits.REPLAY_WAIT_SECONDS)
+        try:
+            return self._replay_all(runnable)
+        finally:
+            _replay_slots.release()
+
+    def _replay_all(self, runnable: Runnable) -> Replayed:
+        with self._home.database.read() as connection:
             tests = stored.all_tests(connection, self._id)
         deadline = time.monotonic() + limits.AGENT_TESTS_SECONDS
         late = f"It was not replayed: the tests before it took the limit of {limits.AGENT_TESTS_SECONDS} seconds."
@@ -186,6 +212,10 @@ class AgentTests:
             verdict = replay(read_test(source.encode(), "test"), runnable, self._home.settings)
         except InputError as error:
             return _failed(test, str(error))
+        except Exception as error:
+            # Its text may quote any value, so only its type is shown.
+            logger.exception("Test %s of agent %s could not be replayed", test.id, self._id)
+            return _failed(test, f"The replay stopped on an unexpected {type(error).__name__}. See the server's log.")
         found = [_difference(each.step, each.summary, each.detail) for each in verdict.differences[:_KEPT_DIFFERENCES]]
         return TestResult(test.id, test.name, "passed" if verdict.passed else "failed", found, time.time())
 

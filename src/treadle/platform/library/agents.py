@@ -16,7 +16,7 @@ from treadle.platform.library.presets import Presets
 from treadle.platform.library.reading import Resolved, open_version, resolve
 from treadle.platform.library.versions import Saved, warnings_of
 from treadle.store import agents as stored
-from treadle.store.agents import AgentSummary
+from treadle.store.agents import AgentFilter, AgentSummary, ListedAgent
 from treadle.store.paging import Page, Paging
 from treadle.store.runs import read_document
 from treadle.store.versions import Content, find_source, insert_version, keep_document
@@ -61,9 +61,9 @@ class Library:
         with self._home.database.read() as connection:
             return stored.find_agent(connection, self._owner, agent_id, "view")
 
-    def search(self, paging: Paging, words: str = "", *, favourite: bool | None = None) -> Page[AgentSummary]:
+    def search(self, only: AgentFilter, paging: Paging, *, with_runs: bool) -> Page[ListedAgent]:
         with self._home.database.read() as connection:
-            return stored.list_agents(connection, self._owner, paging, words=words, favourite=favourite)
+            return stored.list_agents(connection, self._owner, only, paging, with_runs=with_runs)
 
     def set_favourite(self, agent_id: str, is_favourite: bool) -> None:
         with self._home.database.write() as connection:

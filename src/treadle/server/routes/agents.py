@@ -11,7 +11,7 @@ from treadle.server.agent_requests import AGENT_FILE_TYPES, TAKES_AGENT_FILE, Ag
 from treadle.server.auth import ReadsAgents, WritesAgents
 from treadle.server.common import API, Paged, TheHome
 from treadle.server.errors import ProblemView
-from treadle.store.agents import AgentSummary
+from treadle.store.agents import AgentFilter, AgentSummary, ListedAgent
 from treadle.store.paging import Page
 
 router = APIRouter(prefix=API, tags=["agents"])
@@ -52,9 +52,12 @@ def list_agents(
     paging: Paged,
     q: Annotated[str, Query(max_length=200, description="Words that the name or description must all hold.")] = "",
     favourite: bool | None = None,
-) -> Page[AgentSummary]:
-    """Your agents and those shared with you, newest first."""
-    return Library(home, actor.id).search(paging, q, favourite=favourite)
+    shared: Annotated[bool | None, Query(description="Only those shared with you, or only your own.")] = None,
+) -> Page[ListedAgent]:
+    """Your agents and those shared with you, newest first, each with your last run of it."""
+    return Library(home, actor.id).search(
+        AgentFilter(q, favourite, shared), paging, with_runs="runs:read" in actor.scopes
+    )
 
 
 @router.get("/agents/{agent_id}")
