@@ -1,0 +1,26 @@
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json };
+/** The keys that lead to a place in the file. */
+export type Location = readonly (string | number)[];
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** A file that is being typed may hold anything anywhere. */
+export const asObject = (value: unknown): JsonObject => (isObject(value) ? value : Object.create(null));
+
+export const asText = (value: unknown): string =>
+  value === undefined || value === null ? "" : typeof value === "string" ? value : JSON.stringify(value);
+
+export function valueAt(value: unknown, at: Location): Json | undefined {
+  let found = value;
+  for (const key of at) {
+    if (typeof found !== "object" || found === null || !Object.hasOwn(found, key)) return undefined;
+    found = (found as JsonObject)[key];
+  }
+  return found as Json | undefined;
+}
+
+export const same = (one: unknown, other: unknown) => JSON.stringify(one) === JSON.stringify(other);
+
+export const startsWith = (at: Location, start: Location) => start.every((key, index) => at[index] === key);
