@@ -29,10 +29,12 @@ class ProblemView:
     line: int | None
     node: str | None
     pin: str | None
+    at: list[str | int]
+    """The keys that lead to it in the agent file."""
 
     @classmethod
     def of(cls, problem: Problem) -> "ProblemView":
-        return cls(problem.message, problem.file, problem.line, problem.node, problem.pin)
+        return cls(problem.message, problem.file, problem.line, problem.node, problem.pin, list(problem.at))
 
 
 @dataclass(frozen=True)

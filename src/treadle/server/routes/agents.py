@@ -3,7 +3,9 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
+from treadle.graph.document import read_document
 from treadle.graph.problems import InvalidAgent
+from treadle.graph.writer import write_yaml
 from treadle.platform.library import Library, Versions
 from treadle.platform.library.checking import check
 from treadle.platform.library.versions import Saved, warnings_of
@@ -22,6 +24,15 @@ class Validation:
     valid: bool
     problems: list[ProblemView]
     warnings: list[str]
+    gaps: list[ProblemView]
+    """The warnings that stop a run though not a save, such as a block that an import lacks."""
+
+
+@dataclass(frozen=True)
+class Conversion:
+    source: str
+    notes: list[str]
+    """What was dropped or rewritten."""
 
 
 @router.post("/agents", status_code=201, openapi_extra=TAKES_AGENT_FILE)
@@ -41,8 +52,16 @@ def validate_agent(
     try:
         checked = Versions(home, actor.id, agent).check(file) if agent else check(home, actor.id, file)
     except InvalidAgent as error:
-        return Validation(False, [ProblemView.of(each) for each in error.problems], [])
-    return Validation(True, [], warnings_of(checked.runnable))
+        return Validation(False, [ProblemView.of(each) for each in error.problems], [], [])
+    return Validation(True, [], warnings_of(checked.runnable), [ProblemView.of(each) for each in checked.runnable.gaps])
+
+
+@router.post("/agents/convert", openapi_extra=TAKES_AGENT_FILE)
+def convert_agent(home: TheHome, _: ReadsAgents, file: AgentFile) -> Conversion:
+    """An AutoGPT export as an agent file, and any other file as it is. Nothing is validated or saved."""
+    document = read_document(file, "agent")
+    native, notes = home.catalogue.as_native(document)
+    return Conversion(file.decode() if native is document else write_yaml(native.data), notes)
 
 
 @router.get("/agents")
