@@ -80,7 +80,7 @@ def test_renamed_and_unrelated_nodes_change_nothing(report):
         (
             ("outputs:\n  poem: poem.text", "outputs:\n  poem: line.text"),
             "Output 'poem' is not what was recorded.",
-            "+ [It",
+            "+ It is",
         ),
         (("outputs:", "outputs:\n  more: line.text"), "Output 'more' is new.", "It is 4"),
     ],
@@ -195,6 +195,23 @@ def test_equal_requests_in_parallel_loops_get_their_own_results(recorded, server
     assert made.differences(("  outer:", "  groups:"), ("outer.results", "groups.results")) == ""
     assert made.differences(("die: {block", "dice: {block"), ("die.result", "dice.result")) == ""
     assert made.differences(("      die: {", "      first: {block: random.number}\n      die: {")) == ""
+
+
+def test_the_first_difference_is_found_inside_a_renamed_loop(recorded):
+    agent = """
+nodes:
+  each:
+    block: flow.for_each
+    with: {items: [5, 6]}
+    body:
+      nodes:
+        die: {block: random.number}
+        sum: {block: math.calculate, with: {operation: add}, links: {a: die.result, b: inputs.item}}
+      outputs: {result: sum.result}
+outputs: {all: each.results}
+"""
+    said = recorded(agent).differences(("  each:", "  all:"), ("each.results", "all.results"), ("add", "subtract"))
+    assert said.startswith("At all[0].sum: The step gives something else.")
 
 
 def test_retries_and_waits_take_no_time(recorded, server, monkeypatch):

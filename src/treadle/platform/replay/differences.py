@@ -98,7 +98,8 @@ def changed_outcome(expected: Expected, outcome: dict[str, Json], judge: Judge) 
         faults = unmet(expectation, values, judge)
         if faults and isinstance(expectation, list):
             how = "is not what was recorded" if values and expectation else "is new" if values else "is missing"
-            yield Difference("", f"Output '{name}' {how}.", diff(expectation, values))
+            shown = (*expectation, *values) if len(expectation) == len(values) == 1 else (expectation, values)
+            yield Difference("", f"Output '{name}' {how}.", diff(*shown))
         else:
             yield from (Difference("", f"Output '{name}': {fault}") for fault in faults)
 

@@ -33,6 +33,7 @@ class Tape:
         self._orphans: dict[str, list[Entry]] = defaultdict(list)
         """By place, those whose node the agent no longer has."""
         self._aliases: dict[str, str] = {}
+        self._scope_aliases: dict[str, str] = {}
         self._is_gone = {node: not _has_node(plan, node) for node in {node_of(each.step) for each in self.entries}}
         for entry in self.entries:
             self._by_request[entry.key].append(entry)
@@ -42,7 +43,8 @@ class Tape:
 
     def recorded_name(self, step: str) -> str:
         """A step that took over another's call, as after a rename, stands in its place from then on."""
-        return self._aliases.get(step, step)
+        scope, node = _split(step)
+        return self._aliases.get(step) or self._scope_aliases.get(scope, scope) + node
 
     def take(self, step: str, effect: Effect, name: str, request: Json, *, is_shared: bool = True) -> Entry | None:
         """The result of a call that is not `is_shared`, such as a random number, is its own step's alone."""
@@ -63,6 +65,9 @@ class Tape:
     def use(self, entry: Entry, step: str) -> Entry:
         entry.is_used = True
         self._aliases.setdefault(step, entry.step)
+        (scope, node), (recorded_scope, recorded_node) = _split(step), _split(entry.step)
+        if node == recorded_node and self._is_gone[node_of(entry.step)]:
+            self._scope_aliases.setdefault(scope, recorded_scope)
         return entry
 
     def nearest(self, step: str, effect: Effect, name: str) -> Entry | None:
@@ -74,7 +79,7 @@ class Tape:
     def _of_renamed_nodes(self, step: str) -> list[Entry]:
         # Where only the loop around it was renamed, the node's own name still tells.
         unused = (each for each in self._orphans.get(_place(step), ()) if not each.is_used)
-        return sorted(unused, key=lambda each: each.step.rpartition("].")[2] != step.rpartition("].")[2])
+        return sorted(unused, key=lambda each: _split(each.step)[1] != _split(step)[1])
 
     def _could_be(self, entry: Entry, step: str) -> bool:
         return self._is_gone[node_of(entry.step)] or node_of(entry.step) == node_of(step)
@@ -83,6 +88,11 @@ class Tape:
 def node_of(step: str) -> tuple[str, ...]:
     """The names from the top graph down: `digest[2].summary` is ("digest", "summary")."""
     return tuple(re.sub(r"#\d+$", "", name) for name in re.split(r"\[\d+\]\.", step))
+
+
+def _split(step: str) -> tuple[str, str]:
+    scope, joint, node = step.rpartition("].")
+    return scope + joint, node
 
 
 def _place(step: str) -> str:
