@@ -56,7 +56,7 @@ class Visit:
             )
             if folder := os.environ.get("TREADLE_TEST_SCREENSHOTS"):
                 self.page.screenshot(path=Path(folder, f"{name}-{theme}.png"), caret="initial")
-            assert self.page.evaluate(_SERIOUS) == [], f"{name}, {theme}"
+            assert not (found := self.page.evaluate(_SERIOUS)), f"{name}, {theme}: {found}"
 
     def close(self):
         self.context.close()

@@ -6,6 +6,14 @@ import { Button, buttonClass } from "./Button";
 
 type Props = { title: ReactNode; description?: ReactNode; wide?: boolean; onClose(): void; children: ReactNode };
 
+/** Focus on an icon button would open its hint, which would then take the first Escape. */
+function skipHints(event: Event) {
+  const content = event.currentTarget as HTMLElement;
+  if (!content.querySelector("button, a, input, select, textarea")?.matches("button[aria-label]")) return;
+  event.preventDefault();
+  content.focus();
+}
+
 /** It is open while it is rendered. */
 export function Dialog({ title, description, wide, onClose, children }: Props) {
   const [opener] = useState(document.activeElement);
@@ -18,6 +26,7 @@ export function Dialog({ title, description, wide, onClose, children }: Props) {
               "relative w-full min-w-0 rounded-xl border bg-surface p-5 shadow-float outline-none",
               wide ? "max-w-3xl" : "max-w-md",
             )}
+            onOpenAutoFocus={skipHints}
             onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
             {...(description ? {} : { "aria-describedby": undefined })}
           >
