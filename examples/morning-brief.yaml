@@ -60,3 +60,24 @@ nodes:
 
 outputs:
   brief: page.text
+
+layout:
+  inputs:
+    feed: {x: 0, y: 0}
+    file: {x: 0, y: 100}
+  nodes:
+    news: {x: 260, y: 0}
+    digest: {x: 580, y: 0}
+    page: {x: 900, y: 0}
+  outputs:
+    brief: {x: 1220, y: 0}
+  bodies:
+    digest:
+      inputs:
+        item: {x: 0, y: 160}
+        index: {x: 0, y: 280}
+      nodes:
+        summary: {x: 260, y: 0}
+        entry: {x: 580, y: 120}
+      outputs:
+        result: {x: 900, y: 120}
