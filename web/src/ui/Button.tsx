@@ -5,10 +5,10 @@ import type { ComponentProps, ReactNode } from "react";
 import { Link, type LinkProps } from "react-router";
 
 const LOOKS = {
-  primary: "bg-accent text-on-accent hover:opacity-90",
+  primary: "bg-accent text-on-accent hover:brightness-90",
   plain: "border border-line-strong bg-surface hover:bg-subtle",
   quiet: "text-muted hover:bg-subtle hover:text-ink",
-  danger: "bg-bad text-surface hover:opacity-90",
+  danger: "bg-bad text-surface hover:brightness-90",
 };
 const BASE =
   "inline-flex shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-lg font-medium transition-colors disabled:pointer-events-none disabled:opacity-50";
