@@ -19,6 +19,7 @@ NOT_OWNED = {"name": "math.calculate", "block_id": "unknown"}
 FOR_ADMINS = re.compile(r"/api/v1/(users|invitations|flags|audit-log)|/metrics")
 AGENT = "nodes: {ask: {block: flow.review, with: {value: 1}, credential: shop}}\n"
 REQUESTS = {
+    "get /api/v1/runs/{run_id}/step": {"params": {"path": "/ask:0:"}},
     "put /api/v1/agents/{agent_id}/test-policy": {"json": {"required": True}},
     "get /api/v1/agents/{agent_id}/diff": {"params": {"from": 1, "to": 2}},
     "post /api/v1/agents/{agent_id}/evaluations": {"json": {"cases": [{}]}},
