@@ -127,3 +127,17 @@ def test_a_pin_with_nothing_behind_it_is_refused(run, server, pins, message):
     run(agent, id="first")
     with pytest.raises(treadle.InputError, match=message):
         run(agent, pins=pins)
+
+
+def test_a_pinned_value_keeps_its_secret_only_for_a_run_that_has_it(run, server):
+    server.routes["/"] = ""
+    agent = f"""
+    inputs: {{token: {{type: string, secret: true}}}}
+    nodes:
+      line: {{block: text.template, with: {{template: "key {{{{ t }}}}"}}, links: {{values.t: inputs.token}}}}
+      get: {{block: http.request, with: {{url: {server.url}}}, links: {{query.q: line.text}}}}
+    """
+    run(agent, {"token": "first-secret"}, id="first")
+    run(agent, {"token": "first-secret"}, pins={"line": "first"})
+    run(agent, {"token": "other-secret"}, pins={"line": "first"})
+    assert [each.query["q"] for each in server.received[1:]] == [["key first-secret"], ["key [secret:inputs/token]"]]

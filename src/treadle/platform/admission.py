@@ -67,7 +67,7 @@ def admit_new(home: Home, owner: str, run_id: str, request: RunRequest, *, holde
     mask, now = make_mask(secret, credentials), time.time()
     records = [Record("start", values=[mask.encode(inputs | dict.fromkeys(secret, "[secret]"))])]
     if request.pins:
-        pins = mask.encode_members(read_pins(home, owner, runnable, request.pins))
+        pins = mask.encode_members(read_pins(home, owner, runnable, request.pins, mask))
         records[0] = Record("start", data={"pins": dict(request.pins)}, values=[*records[0].values, pins])
         warnings += [
             f"Node '{node}' does not run: its output is pinned from {run}." for node, run in request.pins.items()
@@ -111,12 +111,21 @@ def admit_again(home: Home, row: RunRow, choices: Choices, *, checked: bool = Tr
 
 def has_same_inputs(home: Home, row: RunRow, request: RunRequest) -> bool:
     """Inputs that the request leaves out count as the same. A dry run is never the same as a real one."""
+    if request.choices.dry_run != row.options["dry_run"] or request.pins != _start(home, row).data.get("pins", {}):
+        return False
+    before = inputs_of(home, row)
+    return request.admitted([], before) == before
+
+
+def inputs_of(home: Home, row: RunRow) -> dict[str, Json]:
+    """With the secret ones in the clear."""
+    return {**mask_of(home, row).decode(_start(home, row).values[0]), **secret_inputs_of(home, row)}
+
+
+def _start(home: Home, row: RunRow) -> Record:
     with home.database.read() as connection:
         [start] = read_records(connection, row.id, journal.c.seq == 1)
-    if request.choices.dry_run != row.options["dry_run"] or request.pins != start.data.get("pins", {}):
-        return False
-    before = {**mask_of(home, row).decode(start.values[0]), **secret_inputs_of(home, row)}
-    return request.admitted([], before) == before
+    return start
 
 
 def runnable_of(home: Home, row: RunRow) -> Runnable:

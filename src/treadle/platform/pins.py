@@ -4,10 +4,12 @@ from collections.abc import Mapping
 
 from pydantic_core import from_json
 
+from treadle.engine.secrets import Mask
 from treadle.errors import InputError, did_you_mean
 from treadle.graph.values import Json
 from treadle.platform.catalogue import Runnable
 from treadle.platform.home import Home
+from treadle.platform.masks import mask_of
 from treadle.store.records import read_records
 from treadle.store.runs import find_run
 from treadle.store.tables.runs import journal
@@ -16,24 +18,31 @@ Firings = list[list[dict[str, Json]]]
 """For each firing, what it emitted, by pin, each time that it did."""
 
 
-def read_pins(home: Home, owner: str, runnable: Runnable, sources: Mapping[str, str]) -> dict[str, Firings]:
-    """`sources` has a run's id for each node of the top graph. Secrets in the values stay as their markers."""
+def read_pins(home: Home, owner: str, runnable: Runnable, sources: Mapping[str, str], mask: Mask) -> dict[str, Firings]:
+    """`sources` has a run's id for each node of the top graph, and `mask` is the new run's."""
     nodes = runnable.agent.graph.nodes
     for node in sources.keys() - nodes.keys():
         raise InputError(f"There is no node '{node}' in the top graph to pin.{did_you_mean(node, nodes)}")
-    return {node: _firings(home, owner, node, run_id) for node, run_id in sources.items()}
+    return {node: _firings(home, owner, node, run_id, mask) for node, run_id in sources.items()}
 
 
-def _firings(home: Home, owner: str, node: str, run_id: str) -> Firings:
+def _firings(home: Home, owner: str, node: str, run_id: str, mask: Mask) -> Firings:
+    def value(encoded: bytes) -> Json:
+        """A secret stays as its marker, unless the new run has it too and so will hide it."""
+        revealed = earlier_mask.decode(encoded)
+        return revealed if mask.encode(revealed) == encoded else from_json(encoded)
+
+    with home.database.read() as connection:
+        row = find_run(connection, owner, run_id)
+    earlier_mask = mask_of(home, row)
     emitted: dict[int | None, list[dict[str, Json]]] = {}
     succeeded = set()
     with home.database.read() as connection:
-        find_run(connection, owner, run_id)
         wanted = journal.c.scope == "", journal.c.node == node, journal.c.kind.in_(("step", "emit", "failure"))
         for record in read_records(connection, run_id, *wanted):
             parts = emitted.setdefault(record.firing, [])
             if "error" not in record.data:
-                parts.append(dict(zip(record.data["pins"], map(from_json, record.values), strict=True)))
+                parts.append(dict(zip(record.data["pins"], map(value, record.values), strict=True)))
                 succeeded |= {record.firing} if record.kind == "step" else set()
     if not emitted or succeeded != set(range(len(emitted))):
         what = "did not succeed" if emitted else "did not run"

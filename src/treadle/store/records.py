@@ -62,6 +62,12 @@ def read_records(connection: Connection, run_id: str, *where: ColumnElement[bool
         yield Record(kind, scope, node, firing, from_json(data), values, cost, seq, at)
 
 
+def nodes_that_ran(connection: Connection, run_id: str) -> set[str]:
+    """Of the top graph."""
+    ended = journal.c.run_id == run_id, journal.c.scope == "", journal.c.kind.in_(("step", "failure"))
+    return set(connection.scalars(select(journal.c.node).where(*ended).distinct()))
+
+
 def is_summary(table: Any = journal) -> ColumnElement[bool]:
     """Spelt with a literal, since a partial index is not used for a bound parameter."""
     condition: ColumnElement[bool] = table.c.kind == literal_column("'summary'")

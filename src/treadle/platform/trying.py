@@ -1,0 +1,54 @@
+"""Tries one node of an agent on what it was given in an earlier run."""
+
+from dataclasses import replace
+
+from treadle.errors import InputError, did_you_mean
+from treadle.graph.document import Document
+from treadle.graph.model import Node
+from treadle.graph.paths import format_path
+from treadle.graph.values import as_text
+from treadle.platform.admission import RunRequest, inputs_of, runnable_of
+from treadle.platform.catalogue import Runnable
+from treadle.platform.home import Home
+from treadle.store.records import nodes_that_ran
+from treadle.store.runs import find_run
+
+
+def only_node(home: Home, owner: str, request: RunRequest, name: str, run_id: str) -> RunRequest:
+    """The request for an agent of that node and those before it, which are pinned. Its outputs are the node's."""
+    runnable = request.runnable
+    wired = runnable.plan.wiring.nodes
+    if name not in wired:
+        raise InputError(f"There is no node '{name}' in the top graph to try.{did_you_mean(name, wired)}")
+    before = [each for each in wired if wired[each].bit & wired[name].ancestors and each != name]
+    with home.database.read() as connection:
+        row = find_run(connection, owner, run_id)
+        ran = nodes_that_ran(connection, run_id)
+    then = runnable_of(home, row).agent
+    for new in (each for each in before if each not in then.graph.nodes):
+        raise InputError(f"Node '{name}' comes after '{new}', which run {run_id} did not have. Run the whole agent.")
+    data = {
+        **{key: value for key, value in runnable.document.data.items() if key not in ("layout", "notes")},
+        "nodes": {each: runnable.document.data["nodes"][each] for each in (*before, name)},
+        "outputs": {
+            pin: {"from": format_path((name, pin)), "optional": True} for pin in _outputs(runnable, wired[name].node)
+        },
+    }
+    # An input that has stopped being secret must be given again, or its old value would come into the open.
+    now = runnable.agent.inputs
+    kept = {key for key in now if key in then.inputs and (now[key].get("secret") or not then.inputs[key].get("secret"))}
+    earlier = {key: value for key, value in inputs_of(home, row).items() if key in kept}
+    return replace(
+        request,
+        runnable=home.catalogue.prepare(Document(runnable.document.name, data)),
+        inputs={**earlier, **request.inputs},
+        pins={each: run_id for each in before if each in ran},
+    )
+
+
+def _outputs(runnable: Runnable, node: Node) -> list[str]:
+    signature, nested = runnable.registry[node.block], runnable.agent.find(node.agent or "")
+    cases = node.values.get(signature.outputs_from or "") or ()
+    # Linking `failures` would make a loop's failed items count as handled.
+    own = [pin for pin in signature.outputs if not (node.body and pin == "failures")]
+    return [*own, *map(as_text, cases), *(nested.graph.outputs if nested else ())]
