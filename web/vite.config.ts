@@ -9,5 +9,8 @@ export default defineConfig({
   resolve: { tsconfigPaths: true },
   // Nothing is inlined, since the Content-Security-Policy allows no data: fonts.
   build: { outDir: "../src/treadle/server/web", emptyOutDir: true, assetsInlineLimit: 0, chunkSizeWarningLimit: 700 },
-  server: { proxy: { "/api": { target: server }, "/sso": { target: server } } },
+  server: {
+    proxy: { "/api": { target: server }, "/sso": { target: server } },
+    fs: { allow: [".", "../examples"] },
+  },
 });

@@ -121,7 +121,8 @@ def list_agents(
         query = query.where(agents.c.owner != user if only.shared else agents.c.owner == user)
     latest = (
         select(runs.c.id)
-        .where(runs.c.agent == agents.c.id, runs.c.owner == user)
+        # As an expression, or SQLite takes the index of owners, and reads all their runs for an agent that has none.
+        .where(runs.c.agent == agents.c.id, runs.c.owner + "" == user)
         .order_by(runs.c.created_at.desc())
         .limit(1)
         .correlate(agents)

@@ -1,3 +1,66 @@
-import { NotFound } from "@/shell/Faults";
+import { Navigate, Route, Routes, useParams } from "react-router";
+import { ApiError, api } from "@/api/client";
+import { allows } from "@/library/rights";
+import { RunList } from "@/runs/RunList";
+import { Page, TabLinks } from "@/ui/layout";
+import { Failed, Loading } from "@/ui/states";
+import { Badge } from "@/ui/tones";
+import { AgentActions } from "./AgentActions";
+import type { Agent } from "./agent";
+import { EvaluationsTab } from "./evaluations/EvaluationsTab";
+import { RunTab } from "./RunTab";
+import { SharingTab } from "./SharingTab";
+import { TestsTab } from "./TestsTab";
+import { VersionsTab } from "./versions/VersionsTab";
 
-export default NotFound;
+const BACK = { to: "/agents", label: "Library" };
+const TABS = [
+  { path: "", label: "Run", needs: "view", Tab: RunTab },
+  { path: "/runs", label: "Runs", needs: "view", Tab: ({ agent }: { agent: Agent }) => <RunList agentId={agent.id} /> },
+  { path: "/versions", label: "Versions", needs: "view", Tab: VersionsTab },
+  { path: "/tests", label: "Tests", needs: "edit", Tab: TestsTab },
+  { path: "/evaluations", label: "Evaluations", needs: "run", Tab: EvaluationsTab },
+  { path: "/sharing", label: "Sharing", needs: "own", Tab: SharingTab },
+] as const;
+
+export default function AgentPage() {
+  const { agentId = "" } = useParams();
+  const query = api.useQuery("get", "/api/v1/agents/{agent_id}", { params: { path: { agent_id: agentId } } });
+  const { data: agent, error }: { data?: Agent; error: unknown } = query;
+  if (!agent || (error instanceof ApiError && error.status === 404)) {
+    return (
+      <Page title="Agent" back={BACK}>
+        {error ? <Failed error={error} onRetry={query.refetch} /> : <Loading />}
+      </Page>
+    );
+  }
+  const home = `/agents/${agent.id}`;
+  const tabs = TABS.filter((tab) => allows(agent, tab.needs));
+  return (
+    <Page
+      key={agent.id}
+      title={agent.name}
+      description={agent.description && <p className="line-clamp-3 max-w-3xl">{agent.description}</p>}
+      back={BACK}
+      beside={
+        <>
+          <Badge>Version {agent.active_version}</Badge>
+          {agent.right !== "own" && (
+            <span className="text-muted text-xs wrap-anywhere">
+              Shared by {agent.owner_email}. You can {agent.right} it.
+            </span>
+          )}
+        </>
+      }
+      actions={<AgentActions agent={agent} />}
+    >
+      <TabLinks label="Agent" tabs={tabs.map(({ path, label }) => ({ to: home + path, label, end: !path }))} />
+      <Routes>
+        {tabs.map(({ path, Tab }) => (
+          <Route key={path} path={path ? `${path}/:item?` : "/"} element={<Tab agent={agent} />} />
+        ))}
+        <Route path="*" element={<Navigate to={home} replace />} />
+      </Routes>
+    </Page>
+  );
+}

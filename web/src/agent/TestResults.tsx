@@ -19,7 +19,7 @@ export function TestResults({ results }: { results: Schemas["TestResult"][] }) {
   );
 }
 
-export function Differences({ differences }: { differences: Schemas["TestDifference"][] }) {
+export function Differences({ differences = [] }: { differences?: Schemas["TestDifference"][] }) {
   return differences.map(({ step, summary, detail }, index) => (
     // biome-ignore lint/suspicious/noArrayIndexKey: two may be alike, and none moves
     <div key={index} className="grid grid-cols-1 gap-1.5">

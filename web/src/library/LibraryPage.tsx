@@ -1,3 +1,113 @@
-import { NotFound } from "@/shell/Faults";
+import { LibraryBig, Plus, SearchX, Sparkles, Star, Users } from "lucide-react";
+import { ToggleGroup } from "radix-ui";
+import { useEffect, useState } from "react";
+import { http } from "@/api/client";
+import { usePages } from "@/api/pages";
+import { Button, ButtonLink } from "@/ui/Button";
+import { SearchInput } from "@/ui/fields";
+import { Page } from "@/ui/layout";
+import { Empty, Paged } from "@/ui/states";
+import { AgentTable } from "./AgentTable";
+import { Importer } from "./Importer";
 
-export default NotFound;
+const VIEWS = {
+  All: {},
+  Favourites: { favourite: true },
+  "Shared with me": { shared: true },
+};
+type View = keyof typeof VIEWS;
+const TYPING_PAUSE = 200;
+
+export default function LibraryPage() {
+  const [view, setView] = useState<View>("All");
+  const [typed, setTyped] = useState("");
+  const [words, setWords] = useState("");
+  useEffect(() => {
+    const timer = setTimeout(() => setWords(typed.trim()), TYPING_PAUSE);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  const query = { q: words, ...VIEWS[view] };
+  const agents = usePages(
+    ["agents", query],
+    (cursor) => http.GET("/api/v1/agents", { params: { query: { ...query, cursor } } }),
+    { refetchInterval: 10_000 },
+  );
+  const actions = (
+    <>
+      <ButtonLink to="/start" look="quiet" icon={Sparkles}>
+        Examples
+      </ButtonLink>
+      <Importer />
+      <ButtonLink to="/build" look="primary" icon={Plus}>
+        New agent
+      </ButtonLink>
+    </>
+  );
+  return (
+    <Page title="Library" actions={actions}>
+      <div className="flex flex-wrap items-center gap-3">
+        <SearchInput
+          label="Search agents"
+          className="w-full sm:w-72"
+          maxLength={200}
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+        />
+        <ToggleGroup.Root
+          type="single"
+          aria-label="Show"
+          value={view}
+          onValueChange={(chosen) => chosen && setView(chosen as View)}
+          className="flex rounded-lg bg-subtle p-0.5"
+        >
+          {Object.keys(VIEWS).map((name) => (
+            <ToggleGroup.Item
+              key={name}
+              value={name}
+              className="h-7.5 rounded-md px-3 font-medium text-muted hover:text-ink data-[state=on]:bg-surface data-[state=on]:text-ink data-[state=on]:shadow-card"
+            >
+              {name}
+            </ToggleGroup.Item>
+          ))}
+        </ToggleGroup.Root>
+      </div>
+      <Paged pages={agents} empty={words ? <NoMatch words={words} onClear={() => setTyped("")} /> : EMPTY[view]}>
+        {(items) => <AgentTable agents={items} />}
+      </Paged>
+    </Page>
+  );
+}
+
+function NoMatch({ words, onClear }: { words: string; onClear(): void }) {
+  return (
+    <Empty icon={SearchX} title="No agent matches" action={<Button onClick={onClear}>Clear the search</Button>}>
+      None here has “{words}” in its name or description.
+    </Empty>
+  );
+}
+
+const EMPTY = {
+  All: (
+    <Empty
+      icon={LibraryBig}
+      title="No agents yet"
+      action={
+        <ButtonLink to="/start" look="primary" icon={Sparkles}>
+          Try an example
+        </ButtonLink>
+      }
+    >
+      Start from an example, build your own, or drop an agent file or an AutoGPT export on this page.
+    </Empty>
+  ),
+  Favourites: (
+    <Empty icon={Star} title="No favourites yet">
+      Press the star beside an agent to keep it here.
+    </Empty>
+  ),
+  "Shared with me": (
+    <Empty icon={Users} title="Nothing is shared with you">
+      Agents that teammates share with you appear here.
+    </Empty>
+  ),
+};

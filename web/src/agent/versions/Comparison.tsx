@@ -1,0 +1,52 @@
+import { Equal } from "lucide-react";
+import { useMemo } from "react";
+import { api, type Schemas } from "@/api/client";
+import { Empty, Loaded } from "@/ui/states";
+import type { Agent } from "../agent";
+import { ChangeList } from "./ChangeList";
+import { GraphPicture } from "./GraphPicture";
+import { pictureOf, placeKey } from "./picture";
+
+/** A version never changes. */
+const FOR_EVER = { staleTime: Number.POSITIVE_INFINITY };
+
+function useDocument(agent: Agent, version: number) {
+  const params = { path: { agent_id: agent.id, version } };
+  return api.useQuery("get", "/api/v1/agents/{agent_id}/versions/{version}", { params }).data?.document;
+}
+
+export function Comparison({ agent, from, to }: { agent: Agent; from: number; to: number }) {
+  const params = { path: { agent_id: agent.id }, query: { from, to } };
+  const diff = api.useQuery("get", "/api/v1/agents/{agent_id}/diff", { params }, FOR_EVER);
+  const [before, after] = [useDocument(agent, from), useDocument(agent, to)];
+  const graphs = useMemo(() => {
+    const all = diff.data?.changes ?? [];
+    const places = new Map<string, Schemas["Container"][]>([[placeKey([]), []]]);
+    for (const { within } of all) places.set(placeKey(within), within);
+    return [...places].map(([key, within]) => ({
+      key,
+      title: within.map(({ kind, name }) => `${kind} ${name}`).join(" › "),
+      changes: all.filter((change) => placeKey(change.within) === key),
+      picture: before && after && pictureOf(before, after, all, within),
+    }));
+  }, [diff.data, before, after]);
+  return (
+    <Loaded query={diff}>
+      {({ equal }) =>
+        equal ? (
+          <Empty icon={Equal} title="No differences">
+            Layout, comments and the order of keys do not count.
+          </Empty>
+        ) : (
+          graphs.map(({ key, title, changes, picture }) => (
+            <div key={key} className="card overflow-hidden">
+              {title && <h3 className="border-b px-4 py-2 font-medium wrap-anywhere">Inside {title}</h3>}
+              {picture && <GraphPicture picture={picture} />}
+              {changes.length > 0 && <ChangeList changes={changes} />}
+            </div>
+          ))
+        )
+      }
+    </Loaded>
+  );
+}
