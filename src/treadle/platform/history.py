@@ -3,8 +3,9 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal, TypeAlias
 
+import msgspec
 from pydantic_core import from_json, to_json
 from sqlalchemy import Connection, select
 
@@ -24,6 +25,7 @@ from treadle.store.state import with_ancestors
 from treadle.store.tables.runs import journal, runs
 
 SHOWN_BYTES = 64 * 1024
+Encoded: TypeAlias = bytes | msgspec.Raw
 
 
 @dataclass(frozen=True)
@@ -85,11 +87,26 @@ class StepReport:
         )
 
 
-def shown_value(encoded: bytes) -> Json:
+def shown_value(encoded: Encoded) -> Json:
     """In a list of steps or events, a large value is only its start."""
     if len(encoded) <= SHOWN_BYTES:
-        return from_json(encoded)
-    return {"$shortened": encoded[:1000].decode(errors="ignore"), "bytes": len(encoded)}
+        return from_json(bytes(encoded))
+    return {"$shortened": bytes(memoryview(encoded)[:1000]).decode(errors="ignore"), "bytes": len(encoded)}
+
+
+def summary_of(home: Home, connection: Connection, row: RunRow) -> RunSummary:
+    return RunSummary(
+        id=row.id,
+        agent=row.agent,
+        version=row.version,
+        name=row.name,
+        status=row.status,
+        interrupted=row.status == "running" and not stored.is_held(connection, row, home.holders),
+        created_at=row.created_at,
+        seconds=row.updated_at - row.created_at,
+        steps=row.steps,
+        cost_usd=row.cost / NANOS,
+    )
 
 
 class History:
@@ -106,22 +123,13 @@ class History:
             query = query.where(runs.c.created_at < only.until)
         with self._home.database.read() as connection:
             order = [runs.c.created_at, runs.c.id]
-            return read_page(connection, query, order, paging, lambda row: self._summary(connection, row))
-
-    def _summary(self, connection: Connection, found: Any) -> RunSummary:
-        row = RunRow(**found._asdict())
-        return RunSummary(
-            id=row.id,
-            agent=row.agent,
-            version=row.version,
-            name=row.name,
-            status=row.status,
-            interrupted=row.status == "running" and not stored.is_held(connection, row, self._home.holders),
-            created_at=row.created_at,
-            seconds=row.updated_at - row.created_at,
-            steps=row.steps,
-            cost_usd=row.cost / NANOS,
-        )
+            return read_page(
+                connection,
+                query,
+                order,
+                paging,
+                lambda row: summary_of(self._home, connection, RunRow(**row._asdict())),
+            )
 
     def steps(self, run_id: str, paging: Paging, *, only_failed: bool = False) -> Page[StepReport]:
         """In the order in which they ended. A failure stays in the list when it has been retried."""

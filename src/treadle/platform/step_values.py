@@ -15,6 +15,13 @@ from treadle.graph.values import Json
 from treadle.sdk.journal import Record
 
 
+def split_step_path(path: str) -> tuple[str, str, int]:
+    """The scope, node and firing of a step's path, or of the step that a scope's path is in."""
+    outer, _, last = path.rpartition("/")
+    name, firing, _ = last.split(":")
+    return outer, unquote(name), int(firing)
+
+
 @dataclass
 class FoldedScope:
     plan: Plan
@@ -38,11 +45,11 @@ class Refold:
 
     def scope(self, path: str) -> FoldedScope:
         if path not in self._scopes:
-            outer, _, last = path.rpartition("/")
-            name, firing, index = last.split(":")
-            parent, name = self.scope(outer), unquote(name)
-            values, node = parent.inputs_of(name, int(firing)), parent.plan.nodes[parent.plan.wiring.nodes[name]]
-            assert node.child is not None
+            outer, name, firing = split_step_path(path)
+            parent, index = self.scope(outer), path.rpartition(":")[2]
+            values, node = parent.inputs_of(name, firing), parent.plan.nodes[parent.plan.wiring.nodes[name]]
+            if node.child is None:
+                raise KeyError(path)
             if node.child.inputs is None:
                 passed = {pin: value for pin, value in values.items() if pin not in node.block.parameters}
                 inputs = {**passed, "item": values["items"][int(index)], "index": int(index)}

@@ -5,6 +5,7 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from treadle.platform.reviews import UNCHANGED, Reviews
+from treadle.platform.run_overview import ReviewOverview, review_overviews
 from treadle.platform.run_record import RunRecord
 from treadle.platform.served_runs import ServedRuns
 from treadle.server.auth import ReadsRuns, WritesRuns
@@ -25,6 +26,12 @@ class ReviewAnswer(Body):
 def list_reviews(actor: ReadsRuns, home: TheHome, paging: Paged) -> Page[Review]:
     """List the reviews that wait for you, oldest run first."""
     return Reviews(home, actor.id).pending(paging)
+
+
+@router.get("/reviews/overview")
+def list_review_overviews(actor: ReadsRuns, home: TheHome, paging: Paged) -> Page[ReviewOverview]:
+    """The same list for display: each with its agent's name and its step, and a large value shortened."""
+    return review_overviews(home, actor.id, paging)
 
 
 @router.post("/reviews/{review_id}/approve")
