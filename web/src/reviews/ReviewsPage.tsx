@@ -1,3 +1,32 @@
-import { NotFound } from "@/shell/Faults";
+import { Inbox } from "lucide-react";
+import { http } from "@/api/client";
+import { usePages } from "@/api/pages";
+import { Page } from "@/ui/layout";
+import { Empty, Paged } from "@/ui/states";
+import { ReviewCard } from "./ReviewCard";
 
-export default NotFound;
+export default function ReviewsPage() {
+  const pages = usePages(
+    ["reviews"],
+    (cursor) => http.GET("/api/v1/reviews/overview", { params: { query: { cursor, limit: 20 } } }),
+    { refetchInterval: 3000 },
+  );
+  const empty = (
+    <Empty icon={Inbox} title="Nothing waits for you">
+      When a run needs a person to approve, edit or decide something, it asks here.
+    </Empty>
+  );
+  return (
+    <Page title="Reviews">
+      <Paged pages={pages} empty={empty}>
+        {(reviews) => (
+          <div className="grid max-w-3xl grid-cols-1 gap-4">
+            {reviews.map((review) => (
+              <ReviewCard key={review.id} review={review} />
+            ))}
+          </div>
+        )}
+      </Paged>
+    </Page>
+  );
+}

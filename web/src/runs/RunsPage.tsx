@@ -1,3 +1,10 @@
-import { NotFound } from "@/shell/Faults";
+import { Page } from "@/ui/layout";
+import { RunList } from "./RunList";
 
-export default NotFound;
+export default function RunsPage() {
+  return (
+    <Page title="Runs">
+      <RunList />
+    </Page>
+  );
+}

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { FolderOpen, History, Inbox, LibraryBig, LogOut, Monitor, Moon, Settings, Sun, Workflow } from "lucide-react";
+import { FolderOpen, History, Inbox, LibraryBig, LogOut, Monitor, Moon, Settings, Sun, UserRound, Workflow } from "lucide-react";
 import { Link, Navigate, NavLink, Outlet, useLocation, useMatch } from "react-router";
 import { ApiError, api } from "@/api/client";
 import { useMe, useMeQuery } from "@/api/me";
@@ -77,7 +77,7 @@ export function Shell() {
 function WaitingCount() {
   const { data } = api.useQuery(
     "get",
-    "/api/v1/reviews",
+    "/api/v1/reviews/overview",
     { params: { query: { limit: REVIEWS_COUNTED } } },
     { refetchInterval: 10_000 },
   );
@@ -98,9 +98,9 @@ function AccountMenu() {
   const trigger = (
     <button
       type="button"
-      className="mx-2 size-8 shrink-0 rounded-full bg-subtle font-semibold uppercase hover:bg-line md:mt-auto"
+      className="mx-2 grid size-8 shrink-0 place-items-center rounded-full bg-subtle hover:bg-line md:mt-auto"
     >
-      {[...(me.name || me.email)][0]}
+      <UserRound size={16} aria-hidden />
     </button>
   );
   return (

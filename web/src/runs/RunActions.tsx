@@ -1,0 +1,88 @@
+import { useMutation } from "@tanstack/react-query";
+import { Ban, Download, FlaskConical, Play, RotateCw, Workflow } from "lucide-react";
+import { lazy, Suspense, useState } from "react";
+import { http } from "@/api/client";
+import { Button, ButtonLink } from "@/ui/Button";
+import { Confirm } from "@/ui/Dialog";
+import { Menu, MenuItem } from "@/ui/Menu";
+import { isOver } from "./paths";
+import { unread } from "./unread";
+import type { Run } from "./useLiveRun";
+
+// Their forms bring the code editor, which reading a run does not need.
+const DIALOGS = {
+  retry: lazy(() => import("./RetryDialog")),
+  again: lazy(() => import("./RunAgainDialog")),
+  test: lazy(() => import("./SaveTestDialog")),
+};
+
+export function RunActions({ run }: { run: Run }) {
+  const [open, setOpen] = useState<keyof typeof DIALOGS | "cancel">();
+  const close = () => setOpen(undefined);
+  const params = { path: { run_id: run.id } };
+  const cancel = useMutation({
+    mutationFn: () => unread(http.POST("/api/v1/runs/{run_id}/cancel", { params, parseAs: "stream" })),
+  });
+  // Not a plain link, since a run that cannot be recorded must say why.
+  const download = useMutation({
+    async mutationFn() {
+      const { data } = await http.GET("/api/v1/runs/{run_id}/recording", { params, parseAs: "blob" });
+      const href = URL.createObjectURL(data as Blob);
+      Object.assign(document.createElement("a"), { href, download: `${run.id}.test.yaml` }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    },
+  });
+  const isInLibrary = run.version !== null;
+  const isRecordable = run.status === "succeeded" || run.status === "failed";
+  const Opened = open && open !== "cancel" && DIALOGS[open];
+  return (
+    <>
+      {run.status === "failed" && (
+        <Button look="primary" icon={RotateCw} onClick={() => setOpen("retry")}>
+          Retry what failed
+        </Button>
+      )}
+      {!isOver(run.status) && (
+        <Button icon={Ban} onClick={() => setOpen("cancel")}>
+          Cancel the run
+        </Button>
+      )}
+      {isInLibrary && isOver(run.status) && (
+        <Button icon={Play} onClick={() => setOpen("again")}>
+          Run again
+        </Button>
+      )}
+      {isInLibrary && isRecordable && (
+        <Button icon={FlaskConical} onClick={() => setOpen("test")}>
+          Save as test
+        </Button>
+      )}
+      {isInLibrary && (
+        <ButtonLink
+          icon={Workflow}
+          className="max-md:hidden"
+          to={`/build/${run.agent}?run=${encodeURIComponent(run.id)}`}
+        >
+          Open on the canvas
+        </ButtonLink>
+      )}
+      {isRecordable && (
+        <Menu label="More">
+          <MenuItem icon={Download} disabled={download.isPending} onSelect={() => download.mutate()}>
+            Download the recording
+          </MenuItem>
+        </Menu>
+      )}
+      {open === "cancel" && (
+        <Confirm
+          title="Cancel this run?"
+          description="It stops, and no further write starts. What it has done stays done, and it cannot be retried."
+          action="Stop it"
+          onConfirm={cancel.mutateAsync}
+          onClose={close}
+        />
+      )}
+      <Suspense>{Opened && <Opened run={run} onClose={close} />}</Suspense>
+    </>
+  );
+}

@@ -1,0 +1,73 @@
+import { History, ListFilter } from "lucide-react";
+import { useEffect, useState } from "react";
+import { Link } from "react-router";
+import { http, type Schemas } from "@/api/client";
+import { usePages } from "@/api/pages";
+import { Button, ButtonLink } from "@/ui/Button";
+import { duration, money } from "@/ui/format";
+import { type Column, Table } from "@/ui/layout";
+import { Empty, Paged } from "@/ui/states";
+import { Time } from "@/ui/Time";
+import { Status } from "@/ui/tones";
+import { RunFilters, useRunFilters } from "./RunFilters";
+
+type Summary = Schemas["RunSummary"];
+
+const COLUMNS: Column<Summary>[] = [
+  { heading: "Status", cell: (run) => <Status status={run.interrupted ? "interrupted" : run.status} /> },
+  { heading: "Version", minor: true, cell: (run) => <span className="text-muted">{run.version}</span> },
+  { heading: "Time", kind: "number", minor: true, cell: (run) => duration(run.seconds) },
+  { heading: "Steps", kind: "number", minor: true, cell: (run) => run.steps.toLocaleString("en") },
+  { heading: "Cost", kind: "number", minor: true, cell: (run) => money(run.cost_usd) },
+];
+
+/** Run history. Its filters are in the address. */
+export function RunList({ agentId }: { agentId?: string }) {
+  const filters = useRunFilters();
+  const query = { ...filters.query, ...(agentId && { agent: agentId }) };
+  const [isBusy, setBusy] = useState(false);
+  const pages = usePages(
+    ["runs", query],
+    (cursor) => http.GET("/api/v1/runs", { params: { query: { ...query, cursor } } }),
+    { refetchInterval: isBusy ? 1500 : 10_000 },
+  );
+  useEffect(() => setBusy(!!pages.data?.some((run) => ["queued", "running"].includes(run.status))), [pages.data]);
+
+  const first: Column<Summary> = {
+    heading: agentId ? "Started" : "Agent",
+    cell: (run) => (
+      <Link to={`/runs/${encodeURIComponent(run.id)}`} className="block py-1 font-medium wrap-anywhere hover:underline">
+        {agentId ? <Time at={run.created_at} /> : run.name || "Unnamed agent"}
+      </Link>
+    ),
+  };
+  const started: Column<Summary> = { heading: "Started", cell: (run) => <Time at={run.created_at} /> };
+  const columns = [first, ...COLUMNS.slice(0, 1), ...(agentId ? [] : [started]), ...COLUMNS.slice(1)];
+  const empty = filters.isSet ? (
+    <Empty
+      icon={ListFilter}
+      title="No run matches"
+      action={<Button onClick={filters.clear}>Clear the filters</Button>}
+    />
+  ) : (
+    <Empty
+      icon={History}
+      title="No runs yet"
+      action={
+        <ButtonLink to={agentId ? `/agents/${agentId}` : "/agents"}>
+          {agentId ? "Run it" : "Choose an agent"}
+        </ButtonLink>
+      }
+    >
+      Each run is kept here, with its steps, outputs and cost.
+    </Empty>
+  );
+  return (
+    <div className="grid min-w-0 grid-cols-1 gap-4">
+      {(filters.isSet || pages.data?.length !== 0) && <RunFilters filters={filters} hasAgent={!agentId} />}
+      <Paged pages={pages} empty={empty}>
+        {(runs) => <Table label="Runs" columns={columns} rows={runs} rowKey={(run) => run.id} />}
+      </Paged>
+    </div>
+  );
+}

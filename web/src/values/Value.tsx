@@ -1,0 +1,127 @@
+import { useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
+import { Braces, Pilcrow, Table2, Type } from "lucide-react";
+import { Component, type ReactNode, useMemo, useState } from "react";
+import { Button, IconButton } from "@/ui/Button";
+import { CopyButton } from "@/ui/Copy";
+import { bytes } from "@/ui/format";
+import { FormError } from "@/ui/states";
+import {
+  asText,
+  columnsOf,
+  fileName,
+  isShortened,
+  type JsonObject,
+  mayBeMarkdown,
+  PLACEHOLDER,
+  type Shortened,
+  startOfText,
+} from "./kinds";
+import { DownloadLink, FileValue, Placeholder } from "./parts";
+import { Rows } from "./Rows";
+import { MOST_FORMATTED, Text } from "./Text";
+import { Tree } from "./Tree";
+import { loadWhole, MOST_LOADED_BYTES, type Whole, wholeAddress } from "./whole";
+
+type Props = {
+  value: unknown;
+  /** For a narrow place: smaller, and less at first. */
+  compact?: boolean;
+  /** Where the server has all of it, in case it is shortened. */
+  whole?: Whole;
+  /** Text starts as it is, with no formatting that could hide a part of it. */
+  plain?: boolean;
+};
+
+/** Any value of a run. Nothing in it can run, or load anything from elsewhere. */
+export function Value(props: Props) {
+  const { value, compact, whole } = props;
+  const name = fileName(value);
+  if (value === PLACEHOLDER) return <Placeholder />;
+  if (name) return <FileValue handle={value as string} name={name} preview />;
+  if (isShortened(value)) return <Preview value={value} compact={compact} whole={whole} />;
+  return <Complete {...props} />;
+}
+
+function Complete({ value, compact, plain }: Props) {
+  const [isRaw, setRaw] = useState(!!plain && typeof value === "string");
+  const columns = useMemo(() => columnsOf(value), [value]);
+  const copied = useMemo(() => asText(value) ?? "", [value]);
+  const isText = typeof value === "string";
+  const canFormat = isText && value.length <= MOST_FORMATTED && mayBeMarkdown(value);
+  const isList = Array.isArray(value) && value.length > 0 && value.length <= 20 && value.every(fileName);
+  const [icon, label] = isText
+    ? ([isRaw ? Pilcrow : Type, isRaw ? "Show formatted" : "Show the plain text"] as const)
+    : ([isRaw ? Table2 : Braces, isRaw ? "Show as a table" : "Show as JSON"] as const);
+  return (
+    <div className={clsx("flex min-w-0 items-start gap-2", compact && "text-xs")}>
+      <div className="min-w-0 flex-1 self-center">
+        {isText ? (
+          <OrElse instead={<Text text={value} formatted={false} compact={compact} />}>
+            <Text text={value} formatted={canFormat && !isRaw} compact={compact} />
+          </OrElse>
+        ) : columns && !isRaw ? (
+          <Rows rows={value as JsonObject[]} columns={columns} compact={compact} />
+        ) : isList ? (
+          <div className="flex flex-wrap items-end gap-4">
+            {[...new Set<string>(value)].map((handle) => (
+              <Value key={handle} value={handle} />
+            ))}
+          </div>
+        ) : (
+          <Tree value={value} openLevels={compact ? 0 : 2} />
+        )}
+      </div>
+      <div className="flex shrink-0">
+        {(canFormat || columns) && <IconButton small icon={icon} label={label} onClick={() => setRaw(!isRaw)} />}
+        <CopyButton small text={copied} />
+      </div>
+    </div>
+  );
+}
+
+function Preview({ value, compact, whole }: Props & { value: Shortened }) {
+  const loaded = useQuery({
+    queryKey: ["whole", whole, value],
+    queryFn: async () => ({ value: await loadWhole(whole as Whole) }),
+    enabled: false,
+    gcTime: 0,
+  });
+  const text = startOfText(value);
+  return (
+    <div className={clsx("grid min-w-0 grid-cols-1 gap-2", compact && "text-xs")}>
+      {loaded.data ? (
+        <Complete value={loaded.data.value} compact={compact} />
+      ) : (
+        <p
+          className={clsx(
+            "whitespace-pre-wrap wrap-anywhere",
+            compact ? "line-clamp-4" : "line-clamp-8",
+            text === null && "font-mono text-xs",
+          )}
+        >
+          {text ?? value.$shortened}…
+        </p>
+      )}
+      <FormError error={loaded.error} />
+      <div className="flex flex-wrap items-center gap-2 text-muted text-xs">
+        {loaded.data ? bytes(value.bytes) : `The start of ${bytes(value.bytes)}`}
+        {whole && !loaded.data && value.bytes <= MOST_LOADED_BYTES && (
+          <Button small busy={loaded.isFetching} onClick={() => loaded.refetch()}>
+            Show all
+          </Button>
+        )}
+        {whole && <DownloadLink href={wholeAddress(whole)}>Download</DownloadLink>}
+      </div>
+    </div>
+  );
+}
+
+/** Markdown that is nested thousands deep overflows the stack, and must not take the page with it. */
+class OrElse extends Component<{ instead: ReactNode; children: ReactNode }> {
+  state = { hasFailed: false };
+  static getDerivedStateFromError = () => ({ hasFailed: true });
+  render() {
+    return this.state.hasFailed ? this.props.instead : this.props.children;
+  }
+}
