@@ -9,6 +9,9 @@ const FieldContext = createContext<Labelling>({});
 /** What a control inside a `Field` spreads on itself. */
 export const useLabelling = () => useContext(FieldContext);
 
+/** Keeps a `Field`'s label from the several controls inside it, which name themselves. */
+export const Unlabelled = ({ children }: { children: ReactNode }) => <FieldContext value={{}}>{children}</FieldContext>;
+
 type FieldProps = { label: ReactNode; help?: ReactNode; error?: ReactNode; aside?: ReactNode; children: ReactNode };
 
 export function Field({ label, help, error, aside, children }: FieldProps) {

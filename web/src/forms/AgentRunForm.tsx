@@ -1,0 +1,91 @@
+import { useState } from "react";
+import { api } from "@/api/client";
+import { FormError, Loaded } from "@/ui/states";
+import { CredentialSlots } from "./CredentialSlots";
+import { useIdempotencyKey } from "./idempotency";
+import { type Preset, PresetPicker, SavePreset, usePresets } from "./presets";
+import { RunForm, type RunRequest } from "./RunForm";
+import { asObject, own, type Values } from "./schema";
+
+type Props = { agentId: string; version?: number; onStarted(runId: string): void };
+
+/** Runs a saved agent: its active version, unless `version` or the chosen preset names another. */
+export function AgentRunForm(props: Props) {
+  const agent = api.useQuery("get", "/api/v1/agents/{agent_id}", { params: { path: { agent_id: props.agentId } } });
+  return (
+    <Loaded query={agent}>
+      {({ id, active_version }) => <VersionRunForm key={id} {...props} version={props.version ?? active_version} />}
+    </Loaded>
+  );
+}
+
+/** The server lays a run's inputs over its preset's, so one that was reset must be sent as its default. */
+function resetInputs(preset: Preset | undefined, schemas: Values): Values {
+  return Object.fromEntries(Object.keys(preset?.inputs ?? {}).map((name) => [name, asObject(own(schemas, name)).default]));
+}
+
+function VersionRunForm({ agentId, version: usual, onStarted }: Required<Props>) {
+  const presets = usePresets(agentId);
+  // Choosing a preset fills the form anew. Saving one only names what is there.
+  const [choice, setChoice] = useState<{ id?: string; filling: number }>({ filling: 0 });
+  const preset = presets.data?.find(({ id }) => id === choice.id);
+  const version = preset?.version ?? usual;
+  const path = { agent_id: agentId };
+  const saved = api.useQuery("get", "/api/v1/agents/{agent_id}/versions/{version}", {
+    params: { path: { ...path, version } },
+  });
+  const start = api.useMutation("post", "/api/v1/agents/{agent_id}/runs", { meta: { showsError: true } });
+  const { keyFor, succeeded } = useIdempotencyKey();
+  const schemas = asObject(saved.data?.document.inputs);
+
+  const submit = ({ inputs, ...options }: RunRequest) => {
+    const body = { ...options, version, preset: preset?.id, inputs: { ...resetInputs(preset, schemas), ...inputs } };
+    const onSuccess = ({ id }: { id: string }) => {
+      succeeded();
+      onStarted(id);
+    };
+    start.mutate({ params: { path }, headers: { "Idempotency-Key": keyFor(body) }, body }, { onSuccess });
+  };
+  const choose = (next?: Preset) => {
+    start.reset();
+    setChoice({ id: next?.id, filling: choice.filling + 1 });
+  };
+
+  return (
+    <div className="grid min-w-0 grid-cols-1 gap-4">
+      <FormError error={presets.error} />
+      {!!presets.data?.length && (
+        <PresetPicker
+          presets={presets.data}
+          chosen={preset}
+          help={version === usual ? undefined : `This preset runs version ${version}, not ${usual}.`}
+          onChoose={choose}
+        />
+      )}
+      <Loaded query={saved}>
+        {() => (
+          <RunForm
+            key={choice.filling}
+            inputs={schemas}
+            initial={preset?.inputs}
+            kept={preset?.secret_inputs}
+            busy={start.isPending}
+            error={start.error}
+            onSubmit={submit}
+            actions={(read) =>
+              Object.keys(schemas).length > 0 && (
+                <SavePreset
+                  {...{ agentId, version, read }}
+                  chosen={preset}
+                  onAdded={({ id }) => setChoice({ ...choice, id })}
+                />
+              )
+            }
+          >
+            <CredentialSlots agentId={agentId} version={version} />
+          </RunForm>
+        )}
+      </Loaded>
+    </div>
+  );
+}

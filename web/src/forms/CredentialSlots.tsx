@@ -1,0 +1,68 @@
+import { Plus } from "lucide-react";
+import { useState } from "react";
+import { api, type Schemas } from "@/api/client";
+import { Button } from "@/ui/Button";
+import { Field, Select } from "@/ui/fields";
+import { FormError } from "@/ui/states";
+import { Badge } from "@/ui/tones";
+import { CredentialDialog } from "./CredentialDialog";
+import { CREDENTIAL_KINDS, useCredentials } from "./credentials";
+
+type Props = { agentId: string; version?: number };
+const SLOT = "/api/v1/agents/{agent_id}/slots/{slot}";
+
+/** Which of your credentials serves each slot of an agent. A choice is saved at once. */
+export function CredentialSlots({ agentId, version }: Props) {
+  const params = { path: { agent_id: agentId }, query: { version } };
+  const slots = api.useQuery("get", "/api/v1/agents/{agent_id}/slots", { params });
+  return (
+    <>
+      <FormError error={slots.error} />
+      {slots.data?.items.map((slot) => (
+        <SlotField key={slot.slot} {...{ agentId, version, slot }} />
+      ))}
+    </>
+  );
+}
+
+function SlotField({ agentId, version, slot: { slot, nodes, binding, source } }: Props & { slot: Schemas["Slot"] }) {
+  const credentials = useCredentials().data ?? [];
+  const [isAdding, setAdding] = useState(false);
+  const [bind, unbind] = [api.useMutation("put", SLOT), api.useMutation("delete", SLOT)];
+  const path = { agent_id: agentId, slot };
+  const choose = (credential: string) => {
+    if (credential) bind.mutate({ params: { path, query: { version } }, body: { credential } });
+    else unbind.mutate({ params: { path } });
+  };
+  const has = (name: string) => credentials.some((each) => each.name === name);
+  const unbound = source === "environment" ? "From the server's settings" : has(slot) ? `${slot} (by name)` : "None";
+  return (
+    <Field
+      label={`Credential for ${slot}`}
+      help={`Used by ${nodes.join(", ")}.`}
+      aside={!source && <Badge tone="warn">Missing</Badge>}
+    >
+      <div className="flex items-center gap-2">
+        <Select value={binding ?? ""} onChange={(event) => choose(event.target.value)}>
+          <option value="">{unbound}</option>
+          {binding && !has(binding) && <option value={binding}>{binding} (removed)</option>}
+          {credentials.map(({ name, kind, hosts }) => (
+            <option key={name} value={name}>
+              {[name, CREDENTIAL_KINDS[kind], hosts.join(", ")].filter(Boolean).join(" · ")}
+            </option>
+          ))}
+        </Select>
+        <Button icon={Plus} aria-label={`Add a credential for ${slot}`} onClick={() => setAdding(true)}>
+          Add
+        </Button>
+      </div>
+      {isAdding && (
+        <CredentialDialog
+          name={has(slot) ? undefined : slot}
+          onClose={() => setAdding(false)}
+          onSaved={({ name }) => (name !== slot || source || binding) && choose(name)}
+        />
+      )}
+    </Field>
+  );
+}

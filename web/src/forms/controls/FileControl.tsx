@@ -1,0 +1,93 @@
+import clsx from "clsx";
+import { File as FileIcon, FolderOpen, Upload, X } from "lucide-react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { messageOf } from "@/api/client";
+import { Button, IconButton } from "@/ui/Button";
+import { useLabelling } from "@/ui/fields";
+import { Unfinished } from "../draft";
+import { asText } from "../schema";
+import { upload } from "../upload";
+import { WorkspaceDialog } from "../WorkspaceDialog";
+import type { ControlProps } from "./props";
+
+const BOX = "flex min-h-10 min-w-0 items-center gap-2 rounded-lg border border-line-strong px-2.5 py-1.5";
+const nameOf = (handle: string) => handle.replace(/^treadle-file:\w+\//, "");
+
+function useUpload(onDone: (handle: string) => void) {
+  const [file, setFile] = useState<File>();
+  const [share, setShare] = useState(0);
+  const [error, setError] = useState<string>();
+  const done = useEffectEvent(onDone);
+  useEffect(() => {
+    if (!file) return;
+    const stop = new AbortController();
+    setShare(0);
+    setError(undefined);
+    upload(file, stop.signal, setShare)
+      .then(({ handle }) => done(handle))
+      .catch((failure) => stop.signal.aborted || setError(`${file.name}: ${messageOf(failure)}`))
+      .finally(() => stop.signal.aborted || setFile(undefined));
+    return () => stop.abort();
+  }, [file]);
+  return { file, setFile, share, error };
+}
+
+/** Its value is a file's handle. */
+export function FileControl({ label, value, onChange, readOnly }: ControlProps) {
+  const { id, "aria-invalid": isInvalid } = useLabelling();
+  const picker = useRef<HTMLInputElement>(null);
+  const { file, setFile, share, error } = useUpload(onChange);
+  const [isBrowsing, setBrowsing] = useState(false);
+  const [isOver, setOver] = useState(false);
+  const name = nameOf(asText(value));
+
+  if (name || readOnly)
+    return (
+      <div className={clsx(BOX, "bg-surface")}>
+        <FileIcon size={15} className="shrink-0 text-muted" aria-hidden />
+        <span className="flex-1 truncate">{name || "No file"}</span>
+        {!readOnly && <IconButton small icon={X} label={`Remove ${name}`} onClick={() => onChange(undefined)} />}
+      </div>
+    );
+  if (file)
+    return (
+      <div className={BOX}>
+        <Unfinished quiet>Uploading {file.name}</Unfinished>
+        <progress aria-label="Upload" className="min-w-12 flex-1 accent-accent" value={share} />
+        <IconButton small icon={X} label="Cancel the upload" onClick={() => setFile(undefined)} />
+      </div>
+    );
+  return (
+    <div className="grid gap-1">
+      <fieldset
+        aria-label={`File for ${label}`}
+        className={clsx(BOX, "flex-wrap border-dashed px-1.5!", isOver && "bg-accent-soft", isInvalid && "border-bad!")}
+        onDragOver={(event) => {
+          event.preventDefault();
+          setOver(true);
+        }}
+        onDragLeave={() => setOver(false)}
+        onDrop={(event) => {
+          event.preventDefault();
+          event.stopPropagation();
+          setOver(false);
+          setFile(event.dataTransfer.files[0]);
+        }}
+      >
+        <input hidden id={id} ref={picker} type="file" onChange={(event) => setFile(event.target.files?.[0])} />
+        <Button small icon={Upload} onClick={() => picker.current?.click()}>
+          Upload
+        </Button>
+        <Button small look="quiet" icon={FolderOpen} onClick={() => setBrowsing(true)}>
+          From the workspace
+        </Button>
+      </fieldset>
+      {error && (
+        <p role="alert" className="text-bad text-xs wrap-anywhere">
+          {error}
+        </p>
+      )}
+      {isBrowsing && <WorkspaceDialog onChoose={onChange} onClose={() => setBrowsing(false)} />}
+    </div>
+  );
+}

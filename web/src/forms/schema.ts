@@ -1,0 +1,81 @@
+/** What a form needs to know of a JSON Schema. */
+export type Schema = { [keyword: string]: unknown };
+export type Kind = "text" | "secret" | "code" | "file" | "model" | "number" | "choice" | "list" | "object" | "any";
+export type Values = Record<string, unknown>;
+
+export const isObject = (value: unknown): value is Values =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+export const asObject = (value: unknown): Values => (isObject(value) ? value : {});
+export const asText = (value: unknown): string => (typeof value === "string" ? value : "");
+export const same = (one: unknown, other: unknown) => one === other || JSON.stringify(one) === JSON.stringify(other);
+
+/** Names come from users, so `constructor` and `__proto__` are names like any other. */
+export const own = (values: Values, name: string) => (Object.hasOwn(values, name) ? values[name] : undefined);
+
+/** A copy in which `name` has this value, or none if it is undefined. */
+export const withValue = (values: Values, name: string, value: unknown): Values =>
+  Object.fromEntries(Object.entries({ ...values, [name]: value }).filter(([, each]) => each !== undefined));
+
+function alternatives(schema: Schema): Schema[] {
+  const { anyOf, oneOf, ...shared } = schema;
+  const choices = anyOf ?? oneOf;
+  if (Array.isArray(choices)) return choices.flatMap((each) => alternatives({ ...shared, ...asObject(each) }));
+  return Array.isArray(schema.type) ? schema.type.map((type) => ({ ...schema, type })) : [schema];
+}
+
+/** Without the alternative of null, and with one `type` where that leaves one. */
+export function plain(schema: Schema): Schema {
+  const others = alternatives(schema).filter(({ type }) => type !== "null");
+  if (others.length === 1) return others[0] as Schema;
+  const isNumber = others.every(({ type }) => type === "integer" || type === "number");
+  return { ...schema, type: isNumber && others.length ? "number" : undefined };
+}
+
+export const choicesOf = (schema: Schema): unknown[] | undefined =>
+  Array.isArray(schema.enum) ? schema.enum : schema.type === "boolean" ? [true, false] : undefined;
+
+const LANGUAGES = new Map<unknown, "template" | "expression" | "python">([
+  ["prompt", "template"],
+  ["template", "template"],
+  ["expression", "expression"],
+  ["python", "python"],
+]);
+export const languageOf = (schema: Schema) => LANGUAGES.get(schema.format);
+
+/** Of a `plain` schema. */
+export function kindOf(schema: Schema): Kind {
+  if (schema.secret === true) return "secret";
+  if (schema.format === "file" && schema.type !== "array") return "file";
+  if (choicesOf(schema)) return "choice";
+  if (schema.type === "string") return schema.format === "model" ? "model" : languageOf(schema) ? "code" : "text";
+  if (schema.type === "number" || schema.type === "integer") return "number";
+  return schema.type === "array" ? "list" : schema.type === "object" ? "object" : "any";
+}
+
+const MOST_ROWS = 50;
+
+/** Whether the kind's own control can show this value as it is. If not, it is shown as JSON. */
+export function canShow(schema: Schema, value: unknown): boolean {
+  const kind = kindOf(schema);
+  if (value === undefined || kind === "any" || kind === "secret") return true;
+  if (kind === "choice") return choicesOf(schema)?.some((choice) => same(choice, value)) ?? false;
+  if (kind === "list") return Array.isArray(value) && value.length <= MOST_ROWS;
+  if (kind === "object") return isObject(value) && Object.keys(value).length <= MOST_ROWS;
+  return typeof value === (kind === "number" ? "number" : "string");
+}
+
+export function numberFault(schema: Schema, number: number): string | undefined {
+  const limit = (keyword: string) => Number(schema[keyword] ?? Number.NaN);
+  if (schema.type === "integer" && !Number.isInteger(number)) return "It must be a whole number.";
+  if (number < limit("minimum")) return `It must be at least ${schema.minimum}.`;
+  if (number > limit("maximum")) return `It must be at most ${schema.maximum}.`;
+  if (number <= limit("exclusiveMinimum")) return `It must be more than ${schema.exclusiveMinimum}.`;
+  if (number >= limit("exclusiveMaximum")) return `It must be less than ${schema.exclusiveMaximum}.`;
+}
+
+/** How a default reads as a placeholder. */
+export function defaultText({ default: value }: Schema): string {
+  if (value === undefined || value === null || value === "") return "";
+  if (typeof value === "object" && !Object.keys(value).length) return "";
+  return typeof value === "string" && value.trim() === value ? value : JSON.stringify(value);
+}
