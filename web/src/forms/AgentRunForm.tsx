@@ -21,7 +21,9 @@ export function AgentRunForm(props: Props) {
 
 /** The server lays a run's inputs over its preset's, so one that was reset must be sent as its default. */
 function resetInputs(preset: Preset | undefined, schemas: Values): Values {
-  return Object.fromEntries(Object.keys(preset?.inputs ?? {}).map((name) => [name, asObject(own(schemas, name)).default]));
+  return Object.fromEntries(
+    Object.keys(preset?.inputs ?? {}).map((name) => [name, asObject(own(schemas, name)).default]),
+  );
 }
 
 function VersionRunForm({ agentId, version: usual, onStarted }: Required<Props>) {

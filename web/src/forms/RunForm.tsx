@@ -30,7 +30,12 @@ type Props = {
 export function RunForm({ inputs, initial = {}, busy, error, onSubmit, kept = [], actions, children }: Props) {
   const form = useRef<HTMLFormElement>(null);
   const [values, setValues] = useState(initial);
-  const [options, setOptions] = useState<Options>({ model: null, budget_usd: null, review_writes: false, dry_run: false });
+  const [options, setOptions] = useState<Options>({
+    model: null,
+    budget_usd: null,
+    review_writes: false,
+    dry_run: false,
+  });
   const [wasTried, setTried] = useState(false);
   const fields = Object.entries(inputs).map(([name, declared]) => {
     const [schema, value] = [asObject(declared), own(values, name)];

@@ -8,7 +8,9 @@ import { ModelPicker } from "./ModelPicker";
 import { asText, canShow, type Kind, kindOf, plain } from "./schema";
 
 function ModelControl({ label, value, onChange, readOnly }: ControlProps) {
-  return <ModelPicker {...{ label, readOnly }} value={asText(value)} onChange={(name) => onChange(name || undefined)} />;
+  return (
+    <ModelPicker {...{ label, readOnly }} value={asText(value)} onChange={(name) => onChange(name || undefined)} />
+  );
 }
 
 /** The control that fits a JSON Schema. A value that it could not show as it is, is shown as JSON. */

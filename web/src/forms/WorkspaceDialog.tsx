@@ -19,8 +19,16 @@ export function WorkspaceDialog({ onChoose, onClose }: { onChoose(handle: string
   };
   return (
     <Dialog title="Choose a file" onClose={onClose}>
-      <SearchInput label="Name starts with" className="mb-3" value={typed} onChange={({ target }) => setTyped(target.value)} />
-      <Paged pages={pages} empty={<Empty icon={FolderOpen} title={prefix ? "No name starts with that" : "No files yet"} />}>
+      <SearchInput
+        label="Name starts with"
+        className="mb-3"
+        value={typed}
+        onChange={({ target }) => setTyped(target.value)}
+      />
+      <Paged
+        pages={pages}
+        empty={<Empty icon={FolderOpen} title={prefix ? "No name starts with that" : "No files yet"} />}
+      >
         {(files) => (
           <ul className="max-h-80 overflow-y-auto">
             {files.map(({ path, handle, size }) => (

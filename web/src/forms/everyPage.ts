@@ -1,7 +1,9 @@
 type Page<Item> = { items: Item[]; next_cursor: string | null };
 
 /** For short lists that a picker must show whole. */
-export async function everyPage<Item>(load: (query: { cursor?: string; limit: number }) => Promise<{ data?: Page<Item> }>) {
+export async function everyPage<Item>(
+  load: (query: { cursor?: string; limit: number }) => Promise<{ data?: Page<Item> }>,
+) {
   const items: Item[] = [];
   let cursor: string | undefined;
   do {

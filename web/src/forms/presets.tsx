@@ -33,7 +33,10 @@ export function PresetPicker({ presets, chosen, help, onChoose }: PickerProps) {
     <div className="border-b pb-4">
       <Field label="Preset" help={help}>
         <div className="flex items-center gap-2">
-          <Select value={chosen?.id ?? ""} onChange={({ target }) => onChoose(presets.find(({ id }) => id === target.value))}>
+          <Select
+            value={chosen?.id ?? ""}
+            onChange={({ target }) => onChoose(presets.find(({ id }) => id === target.value))}
+          >
             <option value="">None</option>
             {presets.map(({ id, name }) => (
               <option key={id} value={id}>
@@ -114,7 +117,10 @@ export function SavePreset({ agentId, version, chosen, read, onAdded }: SaveProp
           }`}
           saving={add}
           onSave={(name) =>
-            add.mutate({ params: { path: { agent_id: agentId } }, body: { name, inputs, version } }, { onSuccess: added })
+            add.mutate(
+              { params: { path: { agent_id: agentId } }, body: { name, inputs, version } },
+              { onSuccess: added },
+            )
           }
           onClose={() => setInputs(undefined)}
         />

@@ -13,7 +13,9 @@ const WORDS = new Set(
 /** The parts that are code. A tag that is still open runs to the end. */
 export function codeSpans(text: string, syntax: Syntax): Span[] {
   if (syntax === "expression") return [{ from: 0, to: text.length }];
-  return [...text.matchAll(TAG)].filter((tag) => tag[1]).map((tag) => ({ from: tag.index, to: tag.index + tag[0].length }));
+  return [...text.matchAll(TAG)]
+    .filter((tag) => tag[1])
+    .map((tag) => ({ from: tag.index, to: tag.index + tag[0].length }));
 }
 
 /** Each use of a name that must come from outside the text. */

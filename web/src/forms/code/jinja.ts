@@ -3,10 +3,11 @@ import type { Extension } from "@codemirror/state";
 import { Decoration, EditorView } from "@codemirror/view";
 import { codeSpans, namesUsed, type Syntax } from "../templates";
 
-const FILTERS = `abs batch capitalize default escape first float format groupby indent int join last length lower map max
+const FILTERS =
+  `abs batch capitalize default escape first float format groupby indent int join last length lower map max
   min reject rejectattr replace reverse round select selectattr sort string sum title tojson trim truncate unique upper`
-  .split(/\s+/)
-  .map((label) => ({ label }));
+    .split(/\s+/)
+    .map((label) => ({ label }));
 
 /** Also closes a tag that the name is the start of. */
 const closing = (label: string): Completion => ({
@@ -37,7 +38,11 @@ export function jinja(syntax: Syntax, variables: string[]): Extension {
   const mark = (name: string, { from, to }: { from: number; to: number }) =>
     Decoration.mark({ class: name }).range(from, to);
   return [
-    autocompletion({ override: [(context) => complete(context, syntax, variables)], icons: false, interactionDelay: 0 }),
+    autocompletion({
+      override: [(context) => complete(context, syntax, variables)],
+      icons: false,
+      interactionDelay: 0,
+    }),
     EditorView.decorations.compute(["doc"], ({ doc }) => {
       const text = doc.toString();
       const tags = syntax === "template" ? codeSpans(text, syntax).map((span) => mark("cm-tag", span)) : [];

@@ -3,7 +3,10 @@ import { EditorView } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
 const token = (name: string) => `var(--color-${name})`;
-const underline = (colour: string) => ({ textDecoration: `underline wavy ${token(colour)}`, textUnderlineOffset: "3px" });
+const underline = (colour: string) => ({
+  textDecoration: `underline wavy ${token(colour)}`,
+  textUnderlineOffset: "3px",
+});
 
 export const theme = [
   EditorView.theme({

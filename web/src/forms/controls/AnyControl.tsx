@@ -16,7 +16,8 @@ export function AnyControl(props: ControlProps) {
   const waiting = useUnfinishedDraft();
   const [chosen, setChosen] = useState(waiting ? "JSON" : modeOf(value === undefined ? (schema.default ?? "") : value));
   const parsers = { Text: (text: string) => textValue(text, props), Number: parseNumber, JSON: parseJson };
-  const modeFor = (hasFault: boolean) => (hasFault || value === undefined || chosen === "JSON" ? chosen : modeOf(value));
+  const modeFor = (hasFault: boolean) =>
+    hasFault || value === undefined || chosen === "JSON" ? chosen : modeOf(value);
   const { text, fault, type } = useDraft(value, onChange, {
     parse: (typed) => parsers[mode](typed),
     print: modeFor(false) === "Text" ? asText : printJson,

@@ -21,7 +21,9 @@ function RowControl({ value, onChange, ...rest }: ControlProps) {
     setEmptied(next === undefined);
     onChange(next ?? null);
   };
-  return <SchemaControl {...rest} keepsEmpty value={isEmptied && value === null ? undefined : value} onChange={change} />;
+  return (
+    <SchemaControl {...rest} keepsEmpty value={isEmptied && value === null ? undefined : value} onChange={change} />
+  );
 }
 
 function Rows({ label, children }: { label: string; children: ReactNode }) {
