@@ -1,5 +1,17 @@
 import clsx from "clsx";
-import { FolderOpen, History, Inbox, LibraryBig, LogOut, Monitor, Moon, Settings, Sun, UserRound, Workflow } from "lucide-react";
+import {
+  FolderOpen,
+  History,
+  Inbox,
+  LibraryBig,
+  LogOut,
+  Monitor,
+  Moon,
+  Settings,
+  Sun,
+  UserRound,
+  Workflow,
+} from "lucide-react";
 import { Link, Navigate, NavLink, Outlet, useLocation, useMatch } from "react-router";
 import { ApiError, api } from "@/api/client";
 import { useMe, useMeQuery } from "@/api/me";
