@@ -46,7 +46,7 @@ def finish_sso(
     with token_guess(home, client):
         identity = provider.identify(cookies.SIGN_ON.read(request), state=state, code=code)
     login = sign_on(home, identity, cookies.account_settings().open_domains, client)
-    response = RedirectResponse("/login", 303)
+    response = RedirectResponse("/", 303)
     cookies.SIGN_ON.write(response, "")
     cookies.set_login(response, login.token)
     return response
