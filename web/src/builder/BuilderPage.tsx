@@ -1,3 +1,75 @@
-import { NotFound } from "@/shell/Faults";
+import { lazy, Suspense } from "react";
+import { useParams } from "react-router";
+import { DropTarget } from "@/library/DropTarget";
+import { Page } from "@/ui/layout";
+import { Failed, Loading } from "@/ui/states";
+import { useBorrowing } from "./borrowing";
+import { ConflictDialog } from "./ConflictDialog";
+import { Stage } from "./canvas/Stage";
+import { importInto } from "./importing";
+import { Inspector } from "./inspector/Inspector";
+import { Notices } from "./Notices";
+import { useOpening } from "./opening";
+import { ProblemList } from "./ProblemList";
+import { useSaving } from "./saving";
+import { slots } from "./slots";
+import { useBuilder } from "./store";
+import { Toolbar } from "./Toolbar";
+import { focusCanvas, useView } from "./view";
 
-export default NotFound;
+const YamlView = lazy(() => import("./YamlView"));
+
+export default function BuilderPage() {
+  const { session, error, retry } = useOpening(useParams().agentId);
+  if (session !== undefined) return <Builder key={session} />;
+  return <Page title="Build">{error ? <Failed error={error} onRetry={retry} /> : <Loading />}</Page>;
+}
+
+function Builder() {
+  const mode = useView((view) => view.mode);
+  const mayEdit = useBuilder((state) => state.mayEdit);
+  const conflict = useSaving((saving) => saving.conflict);
+  return (
+    <div className="flex h-full flex-col">
+      <Toolbar />
+      <div className="flex min-h-0 flex-1 max-md:flex-col">
+        <div className="flex min-h-0 min-w-0 flex-1 flex-col">
+          <Notices />
+          {mode === "canvas" ? (
+            <Stage />
+          ) : (
+            <Suspense fallback={<div className="flex-1 bg-surface" />}>
+              <YamlView />
+            </Suspense>
+          )}
+          {slots.Panel && (
+            <div className="contents" data-own-keys>
+              <slots.Panel />
+            </div>
+          )}
+          {mayEdit && <ProblemList />}
+        </div>
+        {mode === "canvas" && (
+          <aside
+            id="inspector"
+            aria-label="Inspector"
+            tabIndex={-1}
+            onKeyDown={(event) => event.key === "Escape" && !event.defaultPrevented && focusCanvas()}
+            className="relative shrink-0 overflow-y-auto bg-surface outline-none max-md:h-2/5 max-md:border-t md:w-88 md:border-l"
+          >
+            <Inspector />
+          </aside>
+        )}
+      </div>
+      {mayEdit && <DropTarget label="Drop an agent file or an AutoGPT export" onFiles={importInto} />}
+      {conflict && <ConflictDialog {...conflict} />}
+      <Borrowing />
+    </div>
+  );
+}
+
+/** Apart, so that an edit does not draw the whole page again. */
+function Borrowing() {
+  useBorrowing();
+  return null;
+}

@@ -17,6 +17,8 @@ type Moment = { text: string; trail: readonly string[]; selection: Item[] };
 export type Base = { id: string; version: number; text: string };
 
 export type BuilderState = Moment & {
+  /** Differs each time that an agent is opened, so that a late answer about another is dropped. */
+  session: number;
   base: Base | undefined;
   mayEdit: boolean;
   /** Why the text cannot be shown as a graph. Then `top` and `graph` are the last that could. */
@@ -33,7 +35,7 @@ export type BuilderState = Moment & {
   future: Moment[];
 };
 
-const blank = (): Omit<BuilderState, "blocks"> => ({
+const blank = (): Omit<BuilderState, "blocks" | "session"> => ({
   text: "",
   trail: [],
   selection: [],
@@ -49,7 +51,7 @@ const blank = (): Omit<BuilderState, "blocks"> => ({
   future: [],
 });
 
-export const useBuilder = create<BuilderState>(() => ({ ...blank(), blocks: new Map() }));
+export const useBuilder = create<BuilderState>(() => ({ ...blank(), blocks: new Map(), session: 0 }));
 const { getState: get, setState: set } = useBuilder;
 
 export const isReadOnly = (state: BuilderState) => !state.mayEdit || !!state.unreadable || state.graph.agent.isBorrowed;
@@ -85,7 +87,14 @@ function read({ text, trail, selection }: Moment, library = get().library): Part
 const moment = ({ text, trail, selection }: Moment): Moment => ({ text, trail, selection });
 
 export function open(text: string, base: Base | undefined, mayEdit: boolean, blocks: Blocks) {
-  set({ ...blank(), base, mayEdit, blocks, ...read({ text, trail: [], selection: [] }, new Map()) });
+  set({
+    ...blank(),
+    session: get().session + 1,
+    base,
+    mayEdit,
+    blocks,
+    ...read({ text, trail: [], selection: [] }, new Map()),
+  });
 }
 
 /** Changes in quick succession that have the same `merge` key, such as keystrokes in one field, are undone together. */

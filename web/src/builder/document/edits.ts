@@ -13,7 +13,7 @@ import {
   sameItem,
   sourceItem,
 } from "./graph";
-import { asObject, type Json, type JsonObject, type Location, same, startsWith } from "./json";
+import { asObject, groupBy, type Json, type JsonObject, type Location, same, startsWith } from "./json";
 import { removeLinks } from "./links";
 import { formatPath, type Path, parsePath } from "./paths";
 
@@ -159,7 +159,7 @@ export function removeItems(draft: Draft, items: Item[]) {
         for (const key of [...keysInto(node, "with", [name]), ...keysInto(node, "links", [name])])
           file.remove(key.at, 1);
     if (kind === "output" && !graph.loop)
-      for (const users of Map.groupBy(callers(draft), (each) => each.graph))
+      for (const users of groupBy(callers(draft), (each) => each.graph))
         removeLinks(
           draft,
           users[1].flatMap(({ node }) => linksFrom(users[0], [node.name, name])),

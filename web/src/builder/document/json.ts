@@ -24,3 +24,13 @@ export function valueAt(value: unknown, at: Location): Json | undefined {
 export const same = (one: unknown, other: unknown) => JSON.stringify(one) === JSON.stringify(other);
 
 export const startsWith = (at: Location, start: Location) => start.every((key, index) => at[index] === key);
+
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<Each, Key>(list: readonly Each[], keyOf: (each: Each) => Key): Map<Key, Each[]> {
+  const groups = new Map<Key, Each[]>();
+  for (const each of list) {
+    const key = keyOf(each);
+    if (!groups.get(key)?.push(each)) groups.set(key, [each]);
+  }
+  return groups;
+}

@@ -1,7 +1,7 @@
 /** Edits of links. */
 import type { Draft } from "./draft";
 import { INPUTS, type Link, linkId, type Sink } from "./graph";
-import { type Json, type Location, same } from "./json";
+import { groupBy, type Json, type Location, same } from "./json";
 import { formatPath, type Path } from "./paths";
 
 type Source = Pick<Link, "from" | "sticky" | "optional">;
@@ -38,7 +38,7 @@ export function addLink(draft: Draft, from: Path, to: Sink, options: { sticky?: 
 /** An output that loses its last link stays, unlinked. `graph` is the one that holds the links. */
 export function removeLinks(draft: Draft, gone: Pick<Link, "id">[], graph = draft.graph) {
   const ids = new Set(gone.map((link) => link.id));
-  for (const links of Map.groupBy(graph.links, (link) => JSON.stringify(link.sinkAt)).values()) {
+  for (const links of groupBy(graph.links, (link) => JSON.stringify(link.sinkAt)).values()) {
     const kept = links.filter((link) => !ids.has(link.id));
     if (links[0] && kept.length < links.length) write(draft, links[0].to, links[0].sinkAt, kept);
   }

@@ -1,5 +1,5 @@
 /** An edited document as text. What was not edited is copied from the old text, so it keeps every byte. */
-import { type Document, isMap, isNode, isScalar, isSeq, type Node, type Pair, YAMLMap } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, type Node, Pair, Scalar, YAMLMap } from "yaml";
 import { keyOf } from "./yaml";
 
 const STYLE = { flowCollectionPadding: false, lineWidth: 0, verifyAliasOrder: false, doubleQuotedAsJSON: true };
@@ -24,7 +24,7 @@ export function printJson(node: unknown, indent = "\n"): string {
 }
 
 /** Where a pair of an indented mapping stood: the comments above it, its own lines, and what it held. */
-type Span = { above: number; start: number; end: number; key: string; value: unknown; inner?: Lines };
+type Span = { above: number; start: number; end: number; key: Node; value: unknown; inner?: Lines };
 type Lines = { start: number; end: number; indent: string };
 
 export class Printer {
@@ -82,7 +82,7 @@ export class Printer {
         above,
         start: this.lineStart(starts[index] ?? 0),
         end,
-        key: keyOf(pair),
+        key: pair.key as Node,
         value: pair.value,
         inner,
       });
@@ -100,10 +100,42 @@ export class Printer {
     if (!span) return this.afresh(pair, indent);
     if (!this.touched.has(pair)) return this.text.slice(span.above, span.end);
     const { value } = pair;
-    if (span.inner && span.key === keyOf(pair) && value === span.value && isMap(value) && value.items.length)
-      return this.text.slice(span.above, span.inner.start) + this.pairs(value, span.inner.indent);
-    Object.assign(pair.key as Node, { commentBefore: undefined, spaceBefore: false });
-    return this.text.slice(span.above, span.start) + this.afresh(pair, indent);
+    if (span.inner && value === span.value && isMap(value) && value.items.length)
+      return this.heading(pair, span, span.inner.start) + this.pairs(value, span.inner.indent);
+    return this.text.slice(span.above, span.start) + this.afresh(this.withoutOuterComments(pair, span), indent);
+  }
+
+  /** The text up to `end`, with the key as it is now. */
+  private heading(pair: Pair, { above, key }: Span, end: number): string {
+    if (pair.key === key) return this.text.slice(above, end);
+    const { value, type } = pair.key as Scalar;
+    const spelt = this.afresh(new Pair(Object.assign(new Scalar(value), { type }), new Scalar(0)), "").replace(
+      /: 0\s*$/,
+      "",
+    );
+    return this.text.slice(above, key.range?.[0]) + spelt + this.text.slice(key.range?.[1], end);
+  }
+
+  /** The parser gives a pair the comments above and below it, which are copied with the lines around it. */
+  private withoutOuterComments(pair: Pair, { end }: Span): Pair {
+    const below =
+      /^(\s*#.*)*/
+        .exec(this.text.slice(end))?.[0]
+        .split("\n")
+        .map((line) => line.trim().slice(1)) ?? [];
+    const copy = pair.clone();
+    Object.assign(copy.key as Node, { commentBefore: undefined, spaceBefore: false });
+    for (
+      let last = copy.value;
+      isNode(last);
+      last = isMap(last) ? last.items.at(-1)?.value : isSeq(last) && last.items.at(-1)
+    ) {
+      last.comment = last.comment
+        ?.split("\n")
+        .filter((line) => !below.includes(line.trimEnd()))
+        .join("\n");
+    }
+    return copy;
   }
 
   private afresh(pair: Pair, indent: string): string {

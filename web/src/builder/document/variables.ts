@@ -6,7 +6,7 @@ const KEYWORDS = new Set(
   ),
 );
 const STRING = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g;
-const NAME = /(\.|\||\bis(?:\s+not)?\s)?\s*(?<![\p{L}\p{N}_])([\p{L}_][\p{L}\p{N}_]*)(\s*(?:\(|=(?!=)))?/gu;
+const NAME = /(\. ?|\| ?|\bis(?: not)? )?(?<![\p{L}\p{N}_])([\p{L}_][\p{L}\p{N}_]*)(\s*(?:\(|=(?!=)))?/gu;
 const BINDING = /^[-+\s]*(?:for\s([^|]*?)\sin\s|set\s([^=]*)|with\s([^=]*)|macro\s(.*))/s;
 
 function namesIn(code: string): string[] {

@@ -1,0 +1,168 @@
+/** What the palette offers. */
+import { Bot, LogIn, LogOut, type LucideIcon, StickyNote } from "lucide-react";
+import type { Schemas } from "@/api/client";
+import { nameFor } from "../canvas/actions";
+import { typeName } from "../canvas/cards";
+import { GROUPS, lookOf } from "../canvas/looks";
+import type { Draft } from "../document/draft";
+import { addItem, addNode } from "../document/edits";
+import { type Agent, findAgent, type Graph, type Item, NESTED_AGENT } from "../document/graph";
+import { asObject, asText, groupBy, type JsonObject, startsWith } from "../document/json";
+import { type Block, type Blocks, sinkSchema, sourceSchema } from "../document/pins";
+import { canFit, isFile, type Schema, withoutNull } from "../document/schemas";
+import type { End } from "../view";
+
+export type Entry = {
+  id: string;
+  name: string;
+  summary: string;
+  group: string;
+  icon: LucideIcon;
+  colour: string;
+  /** A library agent to load first, so that its pins are known. */
+  borrows?: string;
+  make(draft: Draft): Item;
+};
+
+const BASICS = "Basics";
+const BEST = "Best fit";
+const ORDER = [BASICS, BEST, ...GROUPS];
+const ACCENT = "var(--color-accent)";
+
+function schemaFor(wanted: Schema | undefined): JsonObject {
+  const [{ type, enum: choices } = {}] = withoutNull(wanted ?? {});
+  if (wanted && isFile(wanted)) return { type: "string", format: "file" };
+  return {
+    type: asText(type) || "string",
+    ...(Array.isArray(choices) && { enum: choices }),
+    ...(!!wanted?.secret && { secret: true }),
+  };
+}
+
+function basics(graph: Graph, blocks: Blocks, end: End | undefined): Entry[] {
+  const entry = (name: string, summary: string, icon: LucideIcon, make: Entry["make"]) => ({
+    id: name,
+    name,
+    summary,
+    icon,
+    make,
+    group: BASICS,
+    colour: ACCENT,
+  });
+  const inputName = end?.to?.kind === "pin" ? String(end.to.path.at(-1)) : "input";
+  const input = entry(
+    "Input",
+    graph.loop ? "A value that the loop passes in." : "A value that each run is given.",
+    LogIn,
+    (draft) => addItem(draft, "input", inputName, schemaFor(end?.to && sinkSchema(graph, end.to, blocks))),
+  );
+  const output = entry("Output", "A result of the run.", LogOut, (draft) =>
+    addItem(draft, "output", end?.from ? nameFor(end.from) : "result", null),
+  );
+  const note = entry("Note", "Words for people. A run ignores them.", StickyNote, (draft) =>
+    addItem(draft, "note", "Note", ""),
+  );
+  return [
+    ...(end?.from ? [] : [input]),
+    ...(graph.loop || end?.to || end?.from?.length === 1 ? [] : [output]),
+    ...(graph.loop || end ? [] : [note]),
+  ];
+}
+
+/** "best" if a main pin has the very type, and undefined if none could take the link. */
+function suitability(block: Block, graph: Graph, blocks: Blocks, end: End): "best" | "some" | undefined {
+  if (end.from?.length === 1 || end.to?.kind === "after") return "some";
+  const schema = (end.from ? sourceSchema(graph, end.from, blocks) : sinkSchema(graph, end.to, blocks)) ?? {};
+  const isMain = (pin: string) => block.required.includes(pin) || block.one_of.includes(pin) || pin === "value";
+  const pins = end.from
+    ? Object.entries(block.inputs).filter(([name, pin]) => isMain(name) && !pin.enum && canFit(schema, pin))
+    : Object.entries(block.outputs).filter(([, pin]) => canFit(pin, schema));
+  const type = typeName(schema);
+  if (type !== "any" && type !== "string" && pins.some(([, pin]) => typeName(pin) === type)) return "best";
+  return pins.length || (end.from && "values" in block.inputs) ? "some" : undefined;
+}
+
+function agentKeys(agent: Agent | undefined): string[] {
+  return agent ? [...Object.keys(asObject(agent.data.agents)), ...agentKeys(agent.parent)] : [];
+}
+
+const nodeName = (name: string) =>
+  name
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu)
+    ?.join("_")
+    .slice(0, 40) || "agent";
+
+function agents(graph: Graph, library: Schemas["AgentSummary"][], end: End | undefined): Entry[] {
+  const look = { ...lookOf(NESTED_AGENT), icon: Bot };
+  const nest = (key: string, name: string, summary: string): Entry => ({
+    ...look,
+    id: `agent ${key}`,
+    name,
+    summary,
+    make: (draft) => addNode(draft, NESTED_AGENT, { agent: key }, nodeName(name)),
+  });
+  const own = [...new Set(agentKeys(graph.agent))].flatMap((key) => {
+    const { at, data } = findAgent(graph.agent, key) as Agent;
+    return startsWith(graph.at, at) ? [] : [nest(key, asText(data.name) || key, "A nested agent in this file.")];
+  });
+  const borrowed = library.map(({ id, name, description, active_version: version }) => ({
+    ...nest(`${id}@${version}`, name, description || `Version ${version}, from the library.`),
+    borrows: `${id}@${version}`,
+  }));
+  const makeNew = (draft: Draft) => {
+    let key = "nested";
+    for (let number = 2; findAgent(graph.agent, key); number++) key = `nested_${number}`;
+    draft.file.set([...graph.agent.at, "agents", key, "name"], "Nested agent");
+    return addNode(draft, NESTED_AGENT, { agent: key }, key);
+  };
+  const fresh = {
+    ...look,
+    id: NESTED_AGENT,
+    name: "New nested agent",
+    summary: "An agent inside this one, to open and build.",
+    make: makeNew,
+  };
+  return [...(end ? [] : [fresh]), ...own, ...borrowed];
+}
+
+/** In groups; or, for a search, in one list with the closest names first. */
+export function entriesFor(
+  graph: Graph,
+  blocks: Blocks,
+  library: Schemas["AgentSummary"][],
+  end: End | undefined,
+  search: string,
+): [string, Entry[]][] {
+  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  const offered = [...blocks.values()].flatMap((block): Entry[] => {
+    const { name, summary } = block;
+    const suits = end ? suitability(block, graph, blocks, end) : "some";
+    if (!suits || name === NESTED_AGENT || (name.startsWith("autogpt.") && !words.length)) return [];
+    return [
+      {
+        ...lookOf(name),
+        ...(suits === "best" && { group: BEST }),
+        id: name,
+        name,
+        summary,
+        make: (draft) => addNode(draft, name),
+      },
+    ];
+  });
+  const all = [...basics(graph, blocks, end), ...offered, ...agents(graph, library, end)].sort(
+    (one, other) => ORDER.indexOf(one.group) - ORDER.indexOf(other.group),
+  );
+  if (!words.length) return [...groupBy(all, (entry) => entry.group)];
+  const distance = ({ id, name }: Entry) => {
+    const lower = name.toLowerCase();
+    const isWhole = lower === words.join(".") || lower.endsWith(`.${words.join("_")}`);
+    return (
+      (id.startsWith("autogpt.") ? 100 : 0) + (isWhole ? -1 : words.filter((word) => !lower.includes(word)).length)
+    );
+  };
+  const text = ({ id, name, summary, group }: Entry) =>
+    `${name} ${summary} ${group} ${id === "flow.for_each" ? "loop" : ""}`.toLowerCase();
+  const found = all.filter((entry) => words.every((word) => text(entry).includes(word)));
+  return found.length ? [["", found.sort((one, other) => distance(one) - distance(other))]] : [];
+}

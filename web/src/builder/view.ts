@@ -1,0 +1,31 @@
+/** What the builder shows, apart from the agent itself. */
+import { create } from "zustand";
+import type { Point, Sink } from "./document/graph";
+import type { Path } from "./document/paths";
+
+/** One end of a link that is being drawn. */
+export type End = { from: Path; to?: undefined } | { from?: undefined; to: Sink };
+
+type View = {
+  mode: "canvas" | "yaml";
+  /** `at` is where on the screen it was asked for. The new node is linked to `end`. */
+  palette: { at?: Point; end?: End } | undefined;
+  showsProblems: boolean;
+  /** Raised to bring the whole graph into view. */
+  fits: number;
+  notice: { text: string; offersDiscard?: boolean } | undefined;
+};
+
+export const FIRST_VIEW: View = {
+  mode: "canvas",
+  palette: undefined,
+  showsProblems: false,
+  fits: 0,
+  notice: undefined,
+};
+export const useView = create<View>(() => FIRST_VIEW);
+
+export const openPalette = (palette: View["palette"] = {}) => useView.setState({ palette });
+export const closePalette = () => useView.setState({ palette: undefined });
+export const fitAll = () => useView.setState(({ fits }) => ({ fits: fits + 1 }));
+export const focusCanvas = () => document.getElementById("canvas")?.focus();
