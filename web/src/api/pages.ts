@@ -1,4 +1,4 @@
-import { useInfiniteQuery } from "@tanstack/react-query";
+import { type keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 
 type Page<Item> = { items: Item[]; next_cursor: string | null };
@@ -7,7 +7,7 @@ type Page<Item> = { items: Item[]; next_cursor: string | null };
 export function usePages<Item>(
   key: readonly unknown[],
   load: (cursor: string | undefined) => Promise<{ data?: Page<Item> }>,
-  options: { refetchInterval?: number | false; enabled?: boolean } = {},
+  options: { refetchInterval?: number | false; enabled?: boolean; placeholderData?: typeof keepPreviousData } = {},
 ) {
   const query = useInfiniteQuery({
     queryKey: ["pages", ...key],
