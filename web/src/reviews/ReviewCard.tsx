@@ -71,7 +71,7 @@ export function ReviewCard({ review, inRun }: { review: Review; inRun?: boolean 
             </span>
           )}
         </div>
-        <h2 id={id} className="max-h-60 overflow-y-auto whitespace-pre-line font-semibold text-base wrap-anywhere">
+        <h2 id={id} className="whitespace-pre-line font-semibold text-base wrap-anywhere">
           {(!isUnknown && review.message) || kind.question}
         </h2>
         {isUnknown && <Explanation isChanged={review.message.includes("different request")} />}

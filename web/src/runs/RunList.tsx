@@ -4,11 +4,12 @@ import { Link } from "react-router";
 import { http, type Schemas } from "@/api/client";
 import { usePages } from "@/api/pages";
 import { Button, ButtonLink } from "@/ui/Button";
-import { duration, money } from "@/ui/format";
+import { money } from "@/ui/format";
 import { type Column, Table } from "@/ui/layout";
 import { Empty, Paged } from "@/ui/states";
 import { Time } from "@/ui/Time";
 import { Status } from "@/ui/tones";
+import { Elapsed } from "./Elapsed";
 import { RunFilters, useRunFilters } from "./RunFilters";
 
 type Summary = Schemas["RunSummary"];
@@ -16,7 +17,7 @@ type Summary = Schemas["RunSummary"];
 const COLUMNS: Column<Summary>[] = [
   { heading: "Status", cell: (run) => <Status status={run.interrupted ? "interrupted" : run.status} /> },
   { heading: "Version", minor: true, cell: (run) => <span className="text-muted">{run.version}</span> },
-  { heading: "Time", kind: "number", minor: true, cell: (run) => duration(run.seconds) },
+  { heading: "Time", kind: "number", minor: true, cell: (run) => <Elapsed run={run} /> },
   { heading: "Steps", kind: "number", minor: true, cell: (run) => run.steps.toLocaleString("en") },
   { heading: "Cost", kind: "number", minor: true, cell: (run) => money(run.cost_usd) },
 ];

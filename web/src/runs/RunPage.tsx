@@ -2,13 +2,14 @@ import type { ReactNode } from "react";
 import { Link, useParams } from "react-router";
 import { ReviewCard } from "@/reviews/ReviewCard";
 import { WriteRequest } from "@/reviews/Subject";
-import { count, duration, money } from "@/ui/format";
+import { count, money } from "@/ui/format";
 import { Page, Section } from "@/ui/layout";
 import { Loaded } from "@/ui/states";
 import { Time } from "@/ui/Time";
 import { Badge, Notice, Status } from "@/ui/tones";
 import { DownloadLink, useMore } from "@/values/parts";
 import { wholeAddress } from "@/values/whole";
+import { Elapsed } from "./Elapsed";
 import { Inputs, Outputs } from "./Outputs";
 import { Progress } from "./Progress";
 import { isOver } from "./paths";
@@ -88,7 +89,7 @@ function Facts({ run }: { run: Run }) {
       ),
     ],
     ["Started", <Time key="time" at={run.created_at} />],
-    ["Time", duration(run.seconds)],
+    ["Time", <Elapsed key="elapsed" run={run} />],
     ["Steps", run.steps.toLocaleString("en")],
     ["Model", Object.keys(run.usage).join(", ") || run.model],
     ["Tokens", usage.length > 0 && `${total("input_tokens")} in, ${total("output_tokens")} out`],
