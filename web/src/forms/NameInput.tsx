@@ -27,10 +27,11 @@ export function NameInput({ value, faultOf, onRename, ...rest }: Props) {
         onChange={(event) => setDraft({ text: event.target.value, of: value })}
         onBlur={commit}
         onKeyDown={(event) => {
-          if (event.key === "Escape") setDraft(undefined);
-          if (event.key !== "Enter" || event.nativeEvent.isComposing) return;
+          if (event.nativeEvent.isComposing) return;
+          if (event.key === "Escape" && text !== value) setDraft(undefined);
+          else if (event.key === "Enter") commit();
+          else return;
           event.preventDefault();
-          commit();
         }}
         {...(fault && { "aria-invalid": true })}
         {...rest}

@@ -45,7 +45,8 @@ export function useDraft(value: unknown, onChange: (value: unknown) => void, { p
     keep({ text, value: parsed });
     if (!same(parsed, value)) onChange(parsed);
   };
-  return { text: current?.text ?? print(value), fault: current?.fault, type };
+  const kept = place ? " Until it is mended, the earlier value stays." : "";
+  return { text: current?.text ?? print(value), fault: current?.fault && current.fault + kept, type };
 }
 
 /** Says why what is typed does not count yet. A form looks for `data-unfinished` before it sends anything. */

@@ -47,15 +47,10 @@ export function CodeControl(props: ControlProps) {
 }
 
 export function NumberControl({ label, schema, value, onChange, readOnly }: ControlProps) {
-  const { text, fault, type } = useDraft(value, onChange, {
-    print: printJson,
-    parse(typed) {
-      const number = parseNumber(typed);
-      const outOfRange = number !== undefined && numberFault(schema, number);
-      if (outOfRange) throw new Error(outOfRange);
-      return number;
-    },
-  });
+  const { text, fault, type } = useDraft(value, onChange, { parse: parseNumber, print: printJson });
+  const hasError = useLabelling()["aria-invalid"];
+  // A number out of range is passed on, or 1500 would leave 150 behind.
+  const outOfRange = !fault && !hasError && typeof value === "number" && numberFault(schema, value);
   // Not type="number", which hides text that it cannot read and changes under a scroll wheel.
   return (
     <div className="grid gap-1">
@@ -66,8 +61,9 @@ export function NumberControl({ label, schema, value, onChange, readOnly }: Cont
         placeholder={defaultText(schema)}
         value={text}
         onChange={(event) => type(event.target.value)}
-        {...(fault && { "aria-invalid": true })}
+        {...((fault || outOfRange) && { "aria-invalid": true })}
       />
+      {outOfRange && <Unfinished>{outOfRange}</Unfinished>}
       {fault && <Unfinished>{fault}</Unfinished>}
     </div>
   );

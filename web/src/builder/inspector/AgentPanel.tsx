@@ -1,0 +1,90 @@
+import { Bot, Repeat } from "lucide-react";
+import { editInPlace } from "../canvas/actions";
+import { addItem, nameFault, setAgentKey } from "../document/edits";
+import { formatPath } from "../document/paths";
+import { inputsOf } from "../document/pins";
+import { describe } from "../document/schemas";
+import { select } from "../store";
+import { AddName } from "./AddName";
+import { Group, Header, Problems, Setting, useBlocks, useGraph, useProblems, useReadOnly } from "./parts";
+
+/** Shown while nothing is selected. */
+export function AgentPanel() {
+  const [graph, blocks, problems] = [useGraph(), useBlocks(), useProblems()];
+  const { data, parent } = graph.agent;
+  return (
+    <>
+      {graph.loop ? (
+        <Header icon={Repeat} colour="var(--color-warn)" title={`Body of ${graph.loop.node.name}`} />
+      ) : (
+        <Header icon={Bot} title={parent ? "Nested agent" : "Agent"} />
+      )}
+      <Group>
+        <Problems problems={problems} />
+        {graph.loop ? (
+          <p className="text-muted">It runs once for each item. What reaches its result joins the loop's results.</p>
+        ) : (
+          <>
+            <Setting label="Name" value={data.name} set={(draft, name) => setAgentKey(draft, "name", name)} />
+            <Setting
+              label="Description"
+              value={data.description}
+              set={(draft, text) => setAgentKey(draft, "description", text)}
+            />
+          </>
+        )}
+      </Group>
+      <Ends kind="input" rows={[...inputsOf(graph, blocks)].map(([name, schema]) => [name, describe(schema)])} />
+      <Ends
+        kind="output"
+        rows={[...graph.outputs].map(([name, links]) => [
+          name,
+          links.map(({ from }) => formatPath(from)).join(", ") || "not linked",
+        ])}
+      />
+    </>
+  );
+}
+
+function Ends({ kind, rows }: { kind: "input" | "output"; rows: [name: string, detail: string][] }) {
+  const [graph, readOnly] = [useGraph(), useReadOnly()];
+  // The control that was used goes with this panel.
+  const keepFocus = () => document.getElementById("inspector")?.focus();
+  const add = (name: string) => {
+    editInPlace((draft) => {
+      draft.selection = [addItem(draft, kind, name, kind === "input" ? { type: "string" } : null)];
+    });
+    requestAnimationFrame(keepFocus);
+  };
+  const open = (name: string) => {
+    select([{ kind, name }]);
+    keepFocus();
+  };
+  return (
+    <Group title={kind === "input" ? "Inputs" : "Outputs"}>
+      {rows.length ? (
+        <ul className="-m-2">
+          {rows.map(([name, detail]) => (
+            <li key={name}>
+              <button
+                type="button"
+                className="flex w-full items-baseline justify-between gap-3 rounded-lg px-2 py-1.5 hover:bg-subtle"
+                onClick={() => open(name)}
+              >
+                <span className="truncate font-medium">{name}</span>
+                <span className="max-w-1/2 truncate text-muted text-xs">{detail}</span>
+              </button>
+            </li>
+          ))}
+        </ul>
+      ) : (
+        <p className="-my-1 text-muted">
+          {kind === "input" ? "What a run is given. None yet." : "What a run gives back. None yet."}
+        </p>
+      )}
+      {!readOnly && !(graph.loop && kind === "output") && (
+        <AddName noun={`an ${kind}`} faultOf={(name) => nameFault(graph, kind, name)} onAdd={add} />
+      )}
+    </Group>
+  );
+}
