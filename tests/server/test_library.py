@@ -59,6 +59,22 @@ def test_an_autogpt_export_is_kept_as_converted_and_cannot_run_with_a_placeholde
     assert start(api, made["id"]).status_code == 422
 
 
+def test_an_export_is_converted_without_being_saved_and_its_gaps_have_places(api):
+    node = {"id": "n1", "block_id": "00000000-0000-4000-8000-000000000000", "input_default": {}}
+    converted = ok(api.post("/agents/convert", json={"name": "Imported", "nodes": [node], "links": []}))["source"]
+    [name] = read_document(converted.encode(), "agent").data["nodes"]
+    checked = ok(api.post("/agents/validate", content=converted))
+    assert (checked["valid"], [gap["at"][:2] for gap in checked["gaps"]]) == (True, [["nodes", name]])
+    faulty = (
+        "treadle: 1  # Kept.\nnodes: {a: {block: flow.for_each, with: {items: []}, body: {nodes: {a: {block: no}}}}}"
+    )
+    assert ok(api.post("/agents/convert", content=faulty)) == {"source": faulty, "notes": []}
+    [problem] = ok(api.post("/agents/validate", content=faulty))["problems"]
+    assert problem["at"] == ["nodes", "a", "body", "nodes", "a", "block"]
+    assert ok(api.post("/agents/convert", content="a: ["), 422)["problems"]
+    assert ok(api.get("/agents"))["items"] == []
+
+
 def test_history_the_active_version_and_restore(api):
     agent = add(api, saying("one"))
     ok(save(api, agent, saying("two", "Renamed"), 1, message="Second"), 201)

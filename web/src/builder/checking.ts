@@ -1,5 +1,6 @@
 import { useEffect, useState } from "react";
 import { ApiError, http, raw, type Schemas } from "@/api/client";
+import { forCanvas } from "./problems";
 import { useBuilder } from "./store";
 
 const PAUSE_MILLISECONDS = 300;
@@ -25,7 +26,7 @@ export function useChecking(): string | undefined {
         if (stop.signal.aborted) return;
         const { problems, gaps } = data as Schemas["Validation"];
         useBuilder.setState({
-          problems: [...problems, ...gaps.map((gap) => ({ ...gap, isWarning: true }))],
+          problems: [...problems.map(forCanvas), ...gaps.map((gap) => ({ ...gap, isWarning: true }))],
           checkedText: text,
         });
         setFailure(undefined);

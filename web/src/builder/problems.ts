@@ -5,6 +5,14 @@ import { type Location, same, startsWith } from "./document/json";
 /** A warning stops a run, but not a save. */
 export type Problem = Schemas["ProblemView"] & { isWarning?: boolean };
 
+/** The server words these for someone who types the file. */
+export const forCanvas = (problem: Problem): Problem => ({
+  ...problem,
+  message: problem.message
+    .replace(/^A link names its source as node\.pin, not as null\.$/, "This output needs a link.")
+    .replace("a value under `with`", "a value"),
+});
+
 const KINDS: Record<string, Item["kind"]> = { nodes: "node", inputs: "input", outputs: "output", notes: "note" };
 
 /** The innermost graph that holds the place, and the item there. */

@@ -2,6 +2,7 @@ import { create } from "zustand";
 import { ApiError, http, messageOf, queries, raw, type Schemas } from "@/api/client";
 import { count } from "@/ui/format";
 import { toast } from "@/ui/toast";
+import { forCanvas } from "./problems";
 import { agentOf, versionOf } from "./requests";
 import { type Base, isUnsaved, NEW_AGENT, setText, useBuilder } from "./store";
 import { useView } from "./view";
@@ -60,7 +61,7 @@ async function send(message: string, asNew: boolean): Promise<Base | undefined> 
     return next;
   } catch (error) {
     if (isStillOpen() && error instanceof ApiError && error.problems.length) {
-      useBuilder.setState({ problems: error.problems, checkedText: text });
+      useBuilder.setState({ problems: error.problems.map(forCanvas), checkedText: text });
       useView.setState({ showsProblems: true });
       toast(
         `Not saved: fix ${count(error.problems.length, "problem")} first. Your draft is kept in this browser.`,

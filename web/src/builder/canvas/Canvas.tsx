@@ -23,7 +23,7 @@ import { boundsOf } from "./scene";
 import "./canvas.css";
 
 const NODE_TYPES = { card: CardView };
-export const FIT = { maxZoom: 1, padding: 0.15 };
+const FIT = { maxZoom: 1, padding: { x: "32px", y: "64px" } } as const;
 const GRID: [number, number] = [4, 4];
 const ADDING_KEYS = ["Shift", "Control", "Meta"];
 const CARDS_WITHOUT_MINIMAP = 3;
@@ -141,6 +141,9 @@ function useFollowing(selection: Item[], isDragging: { current: boolean }, fitsA
     if (onScreen.x < left || onScreen.x > right || onScreen.y < top || onScreen.y > bottom)
       void flow.setCenter(centre.x, centre.y, { zoom: flow.getZoom() });
   });
-  useEffect(() => follow(selection), [selection]);
+  const isReady = flow.viewportInitialized;
+  useEffect(() => {
+    if (isReady) follow(selection);
+  }, [selection, isReady]);
   useEffect(() => useView.subscribe((now, before) => now.fits > before.fits && void flow.fitView(FIT)), [flow]);
 }

@@ -51,7 +51,7 @@ export const CardView = memo(
                 : item.kind === "note"
                   ? "border-warn/30"
                   : "border-line-strong",
-          selected && "ring-3 ring-accent/35",
+          selected && ["ring-3", isBad ? "ring-bad/30" : first ? "ring-warn/30" : "ring-accent/35"],
         )}
       >
         {item.kind === "note" ? <Note card={card} /> : <Header card={card} />}
@@ -60,7 +60,8 @@ export const CardView = memo(
           <p
             title={faults.map(faultText).join("\n")}
             className={clsx(
-              "absolute inset-x-0 top-full mt-1 truncate rounded-md px-2 py-0.5 text-[11px]",
+              "absolute inset-x-0 top-full mt-1 line-clamp-2 rounded-md px-2 text-[11px] leading-4 wrap-anywhere",
+              "border-transparent border-y-2",
               isBad ? "bg-bad-soft text-bad" : "bg-warn-soft text-warn",
             )}
           >

@@ -26,7 +26,7 @@ export function Dot({ item, side, pin }: Props) {
       title={`${pin.label}: ${pin.help}`}
       data-pin={`${side}:${pin.label}`}
       className={clsx("pin", pin.isLinked && "linked", pin.type === "signal" && "signal", wouldRefuse && "refusing")}
-      style={{ "--pin": colourOf(pin.type) } as CSSProperties}
+      style={{ "--pin": colourOf(pin.type === "error" && !pin.isLinked ? "any" : pin.type) } as CSSProperties}
     />
   );
 }

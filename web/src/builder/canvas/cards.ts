@@ -14,7 +14,7 @@ import { formatPath, type Path } from "../document/paths";
 import { type Blocks, ERROR_PIN, inputsOf, signatureOf, sourceSchema, variablePins } from "../document/pins";
 import { describe, isFile, type Schema, schemaAt, withoutNull } from "../document/schemas";
 
-export const SIZE = { node: 232, terminal: 184, note: 248, header: 46, row: 22, footer: 26, excerpt: 42, noteLine: 18 };
+export const SIZE = { node: 216, terminal: 168, note: 248, header: 46, row: 22, footer: 26, excerpt: 42, noteLine: 18 };
 const NOTE_LINES = 10;
 const NOTE_LINE_CHARACTERS = 34;
 const EXCERPT_FORMATS: unknown[] = ["prompt", "template", "expression"];
@@ -100,7 +100,9 @@ function nodeCard(graph: Graph, node: AgentNode, blocks: Blocks, leaving: Link[]
     const isNeeded =
       required.has(name) || block?.one_of.includes(name) || (name === "value" && node.block.startsWith("flow."));
     const isAssembled = linked.some((each) => each[0] === name);
-    const isShown = isLinked || rest.length > 0 || !inputs.has(name) || (isNeeded && name !== written && !isAssembled);
+    const isSet = value !== undefined && name !== written && name !== "values" && !node.block.startsWith("autogpt.");
+    const isShown =
+      isLinked || isSet || rest.length > 0 || !inputs.has(name) || (isNeeded && name !== written && !isAssembled);
     return {
       ...pin(path, schemaAt(inputs.get(name) ?? {}, rest), isLinked),
       value:
@@ -170,7 +172,7 @@ export function cardsOf(graph: Graph, blocks: Blocks): Card[] {
     ...[...inputsOf(graph, blocks)].map(([name, schema]) => {
       const isLinked = !!leaving.get(INPUTS)?.some((link) => link.from[1] === name);
       return card("input", name, {
-        subtitle: `Input · ${describe(schema)}`,
+        subtitle: `Input · ${describe(schema).replace(/\ban? /g, "")}`,
         outs: [{ ...pin([], schema, isLinked), label: name }],
       });
     }),

@@ -8,7 +8,7 @@ import { type Card, cardId, cardsOf } from "./cards";
 export type Size = { width: number; height: number };
 export type Placed = { card: Card; at: Point; isStored: boolean };
 
-export const GAP = { x: 72, y: 32 };
+export const GAP = { x: 64, y: 44 };
 
 const ends = (graph: Graph) => graph.links.map((link) => [cardId(sourceItem(link)), cardId(sinkItem(link))] as const);
 

@@ -63,7 +63,7 @@ export function addNode(
   settings: JsonObject = {},
   name = block.split(".").at(-1) ?? block,
 ): Item {
-  const body: JsonObject = block === FOR_EACH ? { body: { outputs: { [BODY_RESULT]: "inputs.item" } } } : {};
+  const body: JsonObject = block === FOR_EACH ? { body: { outputs: { [BODY_RESULT]: null } } } : {};
   return addItem(draft, "node", name, { block, ...settings, ...body });
 }
 
