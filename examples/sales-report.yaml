@@ -34,7 +34,7 @@ nodes:
 
   each:
     block: flow.for_each
-    title: Total each customer
+    title: Each customer
     links: {items: groups.result}
     body:
       nodes:
@@ -77,17 +77,17 @@ outputs:
 
 layout:
   inputs:
-    orders: {x: 0, y: 0}
-    currency: {x: 1280, y: 220}
+    orders: {x: 0, y: 64}
+    currency: {x: 290, y: 520}
   nodes:
-    table: {x: 260, y: 0}
-    groups: {x: 580, y: 0}
-    each: {x: 900, y: 0}
-    ranked: {x: 1220, y: 0}
-    page: {x: 1540, y: 0}
+    table: {x: 240, y: 0}
+    groups: {x: 550, y: 0}
+    each: {x: 860, y: 0}
+    ranked: {x: 240, y: 320}
+    page: {x: 560, y: 420}
   outputs:
-    report: {x: 1860, y: 0}
-    customers: {x: 1860, y: 260}
+    report: {x: 880, y: 500}
+    customers: {x: 880, y: 340}
   bodies:
     each:
       inputs:

@@ -83,6 +83,8 @@ def test_agents_are_found_exported_and_deleted_and_a_hostile_name_stays_text(app
     page.get_by_role("button", name="More actions").click()
     page.get_by_role("menuitem", name="Delete").click()
     expect(page.get_by_role("dialog")).to_contain_text(HOSTILE)
+    # A refresh that is under way may find the agent gone.
+    app.expect_error("status of 404")
     page.get_by_role("button", name="Delete").click()
     expect(rows).to_contain_text(["Sales report"])
     expect(rows).to_have_count(1)
@@ -106,7 +108,7 @@ def test_a_teammate_sees_what_their_right_allows(app, api, served, visit):
     tabs = theirs.get_by_role("navigation", name="Agent").get_by_role("link")
     expect(tabs).to_have_text(["Run", "Runs", "Versions"])
     expect(theirs.get_by_text("You can view this agent, but not run it")).to_be_visible()
-    expect(theirs.get_by_role("link", name="Open in the builder")).to_have_count(0)
+    expect(theirs.get_by_role("link", name="View in the builder")).to_be_visible()
 
     page.get_by_label(f"Right of {teammate.email}").select_option("edit")
     expect(page.get_by_text(f"{teammate.email} can edit it.")).to_be_visible()

@@ -40,11 +40,9 @@ export function AgentActions({ agent }: { agent: Agent }) {
   return (
     <>
       <FavouriteButton agent={agent} />
-      {allows(agent, "edit") && (
-        <ButtonLink to={`/build/${agent.id}`} icon={Workflow}>
-          Open in the builder
-        </ButtonLink>
-      )}
+      <ButtonLink to={`/build/${agent.id}`} icon={Workflow}>
+        {allows(agent, "edit") ? "Open in the builder" : "View in the builder"}
+      </ButtonLink>
       <Menu label="More actions">
         <MenuItem icon={GitFork} onSelect={() => fork.mutate({ params: { path } })}>
           Fork

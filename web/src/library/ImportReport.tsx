@@ -32,11 +32,13 @@ function Outcome({ file, saved, error }: Imported) {
   return (
     <section className="grid grid-cols-1 gap-3">
       <div className="flex flex-wrap items-center gap-2">
-        <h3 className="min-w-0 font-semibold wrap-anywhere">{saved?.name ?? file}</h3>
-        {!saved && <Badge tone="bad">Refused</Badge>}
-        {gaps.length > 0 && <Badge tone="warn">Cannot run yet</Badge>}
+        <div className="flex min-w-0 flex-1 basis-56 flex-wrap items-center gap-x-2">
+          <h3 className="min-w-0 font-semibold wrap-anywhere">{saved?.name ?? file}</h3>
+          {!saved && <Badge tone="bad">Refused</Badge>}
+          {gaps.length > 0 && <Badge tone="warn">Cannot run yet</Badge>}
+        </div>
         {saved && (
-          <div className="ml-auto flex gap-2">
+          <div className="flex gap-2">
             <ButtonLink to={`/agents/${saved.id}`} look={gaps.length ? "plain" : "primary"}>
               Open
             </ButtonLink>

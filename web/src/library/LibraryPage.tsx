@@ -1,3 +1,4 @@
+import { keepPreviousData } from "@tanstack/react-query";
 import { LibraryBig, Plus, SearchX, Sparkles, Star, Users } from "lucide-react";
 import { ToggleGroup } from "radix-ui";
 import { useEffect, useState } from "react";
@@ -30,7 +31,7 @@ export default function LibraryPage() {
   const agents = usePages(
     ["agents", query],
     (cursor) => http.GET("/api/v1/agents", { params: { query: { ...query, cursor } } }),
-    { refetchInterval: 10_000 },
+    { refetchInterval: 10_000, placeholderData: keepPreviousData },
   );
   const actions = (
     <>

@@ -80,8 +80,8 @@ export function NewEvaluation({ agent, onClose }: { agent: Agent; onClose(): voi
           <Field label="Budget in US dollars" help="For all runs and the judge together.">
             <Input name="budget" type="number" min={0} step="any" placeholder="No limit" />
           </Field>
-          <Field label="Judge" help="Rules on the .judge columns.">
-            <ModelPicker value={judge} onChange={(model) => setJudge(model ?? "")} />
+          <Field label="Judge" help="Rules on .judge columns. The starter model is too weak for it.">
+            <ModelPicker placeholder="Your default model" value={judge} onChange={setJudge} />
           </Field>
         </div>
         {start.error && <Refusal error={start.error} />}
@@ -133,8 +133,9 @@ function Variants({
           </Field>
           <Field label="Model">
             <ModelPicker
+              placeholder="As each node says"
               value={variant.model}
-              onChange={(model) => onChange(variants.with(at, { ...variant, model: model ?? "" }))}
+              onChange={(model) => onChange(variants.with(at, { ...variant, model }))}
             />
           </Field>
           <IconButton

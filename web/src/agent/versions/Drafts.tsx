@@ -17,7 +17,7 @@ export function Drafts({ agent }: { agent: Agent }) {
   const drafts = api.useQuery("get", DRAFTS, { params: { path: { agent_id: agent.id } } }).data?.items;
   if (!drafts?.length) return null;
   return (
-    <Section title="Refused drafts" description="Another save came first. Only you see these.">
+    <Section title="Refused drafts" description="Yours, when another save came first.">
       <ul aria-label="Refused drafts" className="card divide-y">
         {drafts.map((draft) => (
           <Entry key={draft.id} agent={agent} draft={draft} />

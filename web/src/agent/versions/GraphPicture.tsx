@@ -26,7 +26,7 @@ export function GraphPicture({ picture }: { picture: Picture }) {
   return (
     <figure className="border-b bg-canvas">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, also by keyboard */}
-      <div tabIndex={0} className="max-h-104 overflow-auto -outline-offset-2">
+      <div ref={centreOnChange} tabIndex={0} className="max-h-104 overflow-auto -outline-offset-2">
         <svg
           role="img"
           aria-label="The graph with its changes, which are listed below"
@@ -78,6 +78,14 @@ export function GraphPicture({ picture }: { picture: Picture }) {
       </figcaption>
     </figure>
   );
+}
+
+/** A picture that is larger than its frame opens at its first change. */
+function centreOnChange(frame: HTMLDivElement | null) {
+  const first = frame?.querySelector("foreignObject:not([data-mark=same])")?.getBoundingClientRect();
+  if (!frame || !first) return;
+  const { x, y, width, height } = frame.getBoundingClientRect();
+  frame.scrollBy(first.x - x - (width - first.width) / 2, first.y - y - (height - first.height) / 2);
 }
 
 function laidOut({ boxes, wires }: Picture) {

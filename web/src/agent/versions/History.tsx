@@ -1,7 +1,8 @@
 import clsx from "clsx";
 import { CircleCheck, Play, RotateCcw } from "lucide-react";
+import { useState } from "react";
 import { Link, useNavigate } from "react-router";
-import { api, http, type Schemas } from "@/api/client";
+import { ApiError, api, http, messageOf, queries, type Schemas } from "@/api/client";
 import { usePages } from "@/api/pages";
 import { allows } from "@/library/rights";
 import { Menu, MenuItem } from "@/ui/Menu";
@@ -10,6 +11,7 @@ import { Time } from "@/ui/Time";
 import { toast } from "@/ui/toast";
 import { Badge } from "@/ui/tones";
 import type { Agent } from "../agent";
+import { NotActivated } from "./NotActivated";
 
 const VERSIONS = "/api/v1/agents/{agent_id}/versions";
 const COUNTS = [
@@ -18,18 +20,18 @@ const COUNTS = [
   ["untested", "neutral"],
 ] as const;
 
-type Props = { agent: Agent; shown: number; onRefused(error: unknown): void };
+type Props = { agent: Agent; shown: number };
 
-export function History({ agent, shown, onRefused }: Props) {
+export function History({ agent, shown }: Props) {
   const versions = usePages(["versions", agent.id], (cursor) =>
     http.GET(VERSIONS, { params: { path: { agent_id: agent.id }, query: { cursor } } }),
   );
   return (
     <Paged pages={versions} empty={null}>
       {(items) => (
-        <ul aria-label="Versions" className="card divide-y overflow-hidden">
+        <ul aria-label="Versions" className="card max-h-[60vh] divide-y overflow-y-auto">
           {items.map((summary) => (
-            <Entry key={summary.version} agent={agent} summary={summary} shown={shown} onRefused={onRefused} />
+            <Entry key={summary.version} agent={agent} summary={summary} shown={shown} />
           ))}
         </ul>
       )}
@@ -37,15 +39,21 @@ export function History({ agent, shown, onRefused }: Props) {
   );
 }
 
-function Entry({ agent, summary, shown, onRefused }: Props & { summary: Schemas["VersionSummary"] }) {
+function Entry({ agent, summary, shown }: Props & { summary: Schemas["VersionSummary"] }) {
   const { version, message, author_email, created_at, tests } = summary;
   const home = `/agents/${agent.id}`;
   const navigate = useNavigate();
+  const [isHeld, setHeld] = useState(false);
   const params = { path: { agent_id: agent.id, version } };
   const activate = api.useMutation("post", `${VERSIONS}/{version}/activate`, {
     meta: { showsError: true },
     onSuccess: () => toast(`Version ${version} is active.`),
-    onError: onRefused,
+    onError(error: unknown) {
+      // The refusal has replayed the tests, so their counts may be new.
+      void queries.invalidateQueries({ queryKey: ["pages", "versions"] });
+      if (error instanceof ApiError && error.status === 409) setHeld(true);
+      else toast(messageOf(error), "bad");
+    },
   });
   const restore = api.useMutation("post", `${VERSIONS}/{version}/restore`, {
     onSuccess(saved) {
@@ -114,6 +122,7 @@ function Entry({ agent, summary, shown, onRefused }: Props & { summary: Schemas[
           </Menu>
         </div>
       )}
+      {isHeld && <NotActivated agent={agent} version={version} onClose={() => setHeld(false)} />}
     </li>
   );
 }

@@ -1,8 +1,5 @@
 import { ArrowRight, GitCompare } from "lucide-react";
-import { useState } from "react";
 import { useNavigate, useParams, useSearchParams } from "react-router";
-import { messageOf } from "@/api/client";
-import { Dialog } from "@/ui/Dialog";
 import { Section } from "@/ui/layout";
 import { Empty } from "@/ui/states";
 import type { Agent } from "../agent";
@@ -15,7 +12,6 @@ export function VersionsTab({ agent }: { agent: Agent }) {
   const navigate = useNavigate();
   const to = Number(useParams().item) || agent.latest_version;
   const from = Number(useSearchParams()[0].get("from")) || Math.max(1, to - 1);
-  const [refusal, setRefusal] = useState<unknown>();
   const compare = (before: number, after: number) =>
     navigate(`/agents/${agent.id}/versions/${after}?from=${before}`, { replace: true });
   const pickers = agent.latest_version > 1 && (
@@ -30,7 +26,7 @@ export function VersionsTab({ agent }: { agent: Agent }) {
       <div className="grid grid-cols-1 gap-6 [&_h2]:leading-8.5">
         <Drafts agent={agent} />
         <Section title="History">
-          <History agent={agent} shown={to} onRefused={setRefusal} />
+          <History agent={agent} shown={to} />
         </Section>
       </div>
       <div className="[&_h2]:leading-8.5">
@@ -46,13 +42,6 @@ export function VersionsTab({ agent }: { agent: Agent }) {
           )}
         </Section>
       </div>
-      {refusal !== undefined && (
-        <Dialog title="Not made active" wide onClose={() => setRefusal(undefined)}>
-          <pre className="whitespace-pre-wrap rounded-lg border bg-canvas p-3 text-xs wrap-anywhere">
-            {messageOf(refusal)}
-          </pre>
-        </Dialog>
-      )}
     </div>
   );
 }
