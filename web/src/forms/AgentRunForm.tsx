@@ -5,7 +5,7 @@ import { CredentialSlots } from "./CredentialSlots";
 import { useIdempotencyKey } from "./idempotency";
 import { type Preset, PresetPicker, SavePreset, usePresets } from "./presets";
 import { RunForm, type RunRequest } from "./RunForm";
-import { asObject, own, type Values } from "./schema";
+import { asObject, own, same, type Values } from "./schema";
 
 type Props = { agentId: string; version?: number; onStarted(runId: string): void };
 
@@ -19,10 +19,11 @@ export function AgentRunForm(props: Props) {
   );
 }
 
-/** The server lays a run's inputs over its preset's, so one that was reset must be sent as its default. */
-function resetInputs(preset: Preset | undefined, schemas: Values): Values {
+/** The server lays these over the preset's own, so an input that was reset must be sent as its default. */
+function changesTo({ inputs: saved }: Preset, inputs: Values, schemas: Values): Values {
+  const defaults = Object.fromEntries(Object.keys(saved).map((name) => [name, asObject(own(schemas, name)).default]));
   return Object.fromEntries(
-    Object.keys(preset?.inputs ?? {}).map((name) => [name, asObject(own(schemas, name)).default]),
+    Object.entries({ ...defaults, ...inputs }).filter(([name, value]) => !same(value, own(saved, name))),
   );
 }
 
@@ -41,7 +42,12 @@ function VersionRunForm({ agentId, version: usual, onStarted }: Required<Props>)
   const schemas = asObject(saved.data?.document.inputs);
 
   const submit = ({ inputs, ...options }: RunRequest) => {
-    const body = { ...options, version, preset: preset?.id, inputs: { ...resetInputs(preset, schemas), ...inputs } };
+    const body = {
+      ...options,
+      version,
+      preset: preset?.id,
+      inputs: preset ? changesTo(preset, inputs, schemas) : inputs,
+    };
     const onSuccess = ({ id }: { id: string }) => {
       succeeded();
       onStarted(id);

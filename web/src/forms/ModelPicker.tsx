@@ -19,8 +19,9 @@ export function ModelPicker({ value, onChange, label, placeholder, readOnly }: P
     <div className="grid min-w-0 gap-1">
       <Combobox
         aria-label={label}
+        className="text-ellipsis"
         readOnly={readOnly}
-        placeholder={placeholder ?? (data ? `${data.default} (default)` : "provider:name")}
+        placeholder={placeholder ?? (data ? `Default: ${data.default}` : "provider:name")}
         value={value ?? ""}
         suggestions={models.map(({ name, ready }) => ({ value: name, detail: ready ? "Ready" : "Not set up" }))}
         onChange={onChange}

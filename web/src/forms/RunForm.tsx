@@ -16,6 +16,8 @@ type Props = {
   inputs: Values;
   /** Read once. Give the form another `key` to start again. */
   initial?: Values;
+  /** Whether it starts as a dry run. */
+  dryRun?: boolean;
   busy?: boolean;
   error?: unknown;
   onSubmit(request: RunRequest): void;
@@ -27,14 +29,14 @@ type Props = {
   children?: ReactNode;
 };
 
-export function RunForm({ inputs, initial = {}, busy, error, onSubmit, kept = [], actions, children }: Props) {
+export function RunForm({ inputs, initial = {}, dryRun, busy, error, onSubmit, kept = [], actions, children }: Props) {
   const form = useRef<HTMLFormElement>(null);
   const [values, setValues] = useState(initial);
   const [options, setOptions] = useState<Options>({
     model: null,
     budget_usd: null,
     review_writes: false,
-    dry_run: false,
+    dry_run: !!dryRun,
   });
   const [wasTried, setTried] = useState(false);
   const fields = Object.entries(inputs).map(([name, declared]) => {

@@ -45,7 +45,8 @@ export function useDraft(value: unknown, onChange: (value: unknown) => void, { p
     keep({ text, value: parsed });
     if (!same(parsed, value)) onChange(parsed);
   };
-  const kept = place ? " Until it is mended, the earlier value stays." : "";
+  const standing = value === undefined ? "not set" : typeof value === "number" ? value : "as it was";
+  const kept = place ? ` Until you fix it, the value is ${standing}.` : "";
   return { text: current?.text ?? print(value), fault: current?.fault && current.fault + kept, type };
 }
 

@@ -5,15 +5,7 @@ import { Button } from "@/ui/Button";
 
 type Props = { noun: string; faultOf(name: string): string | undefined; onAdd(name: string): void };
 
-/** A button that asks for a name in its own place. */
-export function AddName({ noun, faultOf, onAdd }: Props) {
-  const [isNaming, setNaming] = useState(false);
-  if (!isNaming)
-    return (
-      <Button small icon={Plus} className="justify-self-start" onClick={() => setNaming(true)}>
-        Add {noun}
-      </Button>
-    );
+export function AskName({ noun, faultOf, onAdd, onClose }: Props & { onClose(): void }) {
   return (
     <NameInput
       autoFocus
@@ -21,11 +13,22 @@ export function AddName({ noun, faultOf, onAdd }: Props) {
       placeholder="Its name, then Enter"
       value=""
       faultOf={faultOf}
-      onBlurCapture={({ target }) => target.value || setNaming(false)}
+      onBlurCapture={({ target }) => target.value || onClose()}
       onRename={(name) => {
-        setNaming(false);
+        onClose();
         onAdd(name);
       }}
     />
+  );
+}
+
+/** A button that asks for a name in its own place. */
+export function AddName(props: Props) {
+  const [isNaming, setNaming] = useState(false);
+  if (isNaming) return <AskName {...props} onClose={() => setNaming(false)} />;
+  return (
+    <Button small icon={Plus} className="justify-self-start" onClick={() => setNaming(true)}>
+      Add {props.noun}
+    </Button>
   );
 }

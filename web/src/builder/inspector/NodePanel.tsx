@@ -12,7 +12,7 @@ import { describe } from "../document/schemas";
 import { enter } from "../store";
 import { AddName } from "./AddName";
 import { NodeSettings } from "./NodeSettings";
-import { Pin, pinOf } from "./PinField";
+import { Pin, pinOf } from "./Pin";
 import {
   Folded,
   Group,

@@ -1,23 +1,20 @@
 import { Braces, Ellipsis, Eraser, Link2, ListPlus, Type } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Place } from "@/forms/draft";
-import { nameFault } from "@/forms/NameInput";
 import { SchemaControl } from "@/forms/SchemaControl";
-import { kindOf, plain } from "@/forms/schema";
 import { IconButton } from "@/ui/Button";
 import { Field } from "@/ui/fields";
 import { Menu, MenuItem } from "@/ui/Menu";
 import { editInPlace } from "../canvas/actions";
 import { removeLinks, setValue } from "../document/edits";
 import type { AgentNode } from "../document/graph";
-import { asObject, asText, isObject, type Json, same, startsWith, valueAt } from "../document/json";
-import { formatPath, type Path, parsePath } from "../document/paths";
+import { asText, type Json, valueAt } from "../document/json";
+import { formatPath, type Path } from "../document/paths";
 import { describe, isFile, type Schema, schemaAt } from "../document/schemas";
 import type { Problem } from "../problems";
-import { AddName } from "./AddName";
 import { Links } from "./Links";
 import { typed, useReadOnly, Words } from "./parts";
-import { linkedParts, linksInto } from "./sources";
+import { linksInto } from "./sources";
 
 export type PinProps = {
   node: AgentNode;
@@ -37,77 +34,10 @@ export type PinProps = {
   onCleared?(): void;
 };
 
-export const pinOf = (problem: Problem): Path => (problem.pin ? (parsePath(problem.pin) ?? [problem.pin]) : []);
-
-/** A pin, with a field for each part of it that is linked. With `named`, it is the `values` of templates that use those names. */
-export function Pin({ named, ...pin }: PinProps & { named?: string[] }) {
-  const { node, path, schema, problems } = pin;
-  const readOnly = useReadOnly();
-  const [added, setAdded] = useState<(string | number)[]>([]);
-  const value = valueAt(node.values, path);
-  const linked = linkedParts(node, String(path[0]));
-  const isOpenEnded = linksInto(node, path).length > 0;
-  const hasVariables = !!named && (value === undefined || isObject(value));
-  const fixed = hasVariables ? Object.keys(asObject(value)) : [];
-  const asked = [...(hasVariables && !isOpenEnded ? named : []), ...added, ...fixed].map((key) => [...path, key]);
-  const isAssembled = (part: Path) => linked.some((each) => each.length > part.length && startsWith(each, part));
-  const parts = new Map(
-    [...asked.filter((part) => !isAssembled(part) || fixed.includes(String(part[1]))), ...linked].map((part) => [
-      formatPath(part),
-      part,
-    ]),
-  );
-  const ofPart = (problem: Problem) => parts.has(formatPath(pinOf(problem)));
-  const kind = kindOf(plain(schema));
-  const keys = [...parts.values()].map((part) => part[1]);
-  const nextIndex = Math.max(Array.isArray(value) ? value.length : 0, ...keys.map((key) => Number(key) + 1 || 0));
-  const [isNaming, setNaming] = useState(false);
-  const linkPart = {
-    list: () => setAdded([...added, nextIndex]),
-    object: () => setNaming(true),
-    any: () => setNaming(true),
-  };
-  const takesNames = !readOnly && (hasVariables || isNaming);
-
-  return (
-    <PinField
-      {...pin}
-      problems={problems.filter((problem) => !ofPart(problem))}
-      hasParts={parts.size > 0}
-      isOnlyParts={hasVariables}
-      onLinkPart={hasVariables || pin.isFixed ? undefined : linkPart[kind as keyof typeof linkPart]}
-    >
-      {parts.size > 0 && (
-        <div className="mb-1 grid grid-cols-1 gap-3 border-l-2 pl-3">
-          {[...parts].map(([name, part]) => (
-            <PinField
-              key={name}
-              node={node}
-              path={part}
-              schema={schemaAt(schema, part.slice(1)) ?? {}}
-              problems={problems.filter((problem) => same(pinOf(problem), part))}
-              wants={added.includes(part[1] as string) ? "new" : "missing"}
-              onEmptied={() => setAdded([...added, part[1] as string])}
-              onCleared={() => setAdded(added.filter((key) => key !== part[1]))}
-            />
-          ))}
-        </div>
-      )}
-      {takesNames && (
-        <AddName
-          noun={hasVariables ? "a variable" : "a key to link"}
-          faultOf={(name) => nameFault(name, keys.map(String))}
-          onAdd={(name) => setAdded([...added, name])}
-        />
-      )}
-    </PinField>
-  );
-}
-
 type FieldProps = PinProps & { hasParts?: boolean; isOnlyParts?: boolean; onLinkPart?(): void; children?: ReactNode };
 
 /** Typed, or linked. */
-function PinField(props: FieldProps) {
+export function PinField(props: FieldProps) {
   const { node, path, schema, problems, wants, variables, hasParts, isOnlyParts, onLinkPart, children } = props;
   const readOnly = useReadOnly();
   const [value, links] = [valueAt(node.values, path), linksInto(node, path)];

@@ -4,6 +4,7 @@ import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { messageOf } from "@/api/client";
 import { Button, IconButton } from "@/ui/Button";
 import { useLabelling } from "@/ui/fields";
+import { fileName } from "@/values/kinds";
 import { Unfinished } from "../draft";
 import { asText } from "../schema";
 import { upload } from "../upload";
@@ -11,7 +12,6 @@ import { WorkspaceDialog } from "../WorkspaceDialog";
 import type { ControlProps } from "./props";
 
 const BOX = "flex min-h-10 min-w-0 items-center gap-2 rounded-lg border border-line-strong px-2.5 py-1.5";
-const nameOf = (handle: string) => handle.replace(/^treadle-file:\w+\//, "");
 
 function useUpload(onDone: (handle: string) => void) {
   const [file, setFile] = useState<File>();
@@ -39,7 +39,7 @@ export function FileControl({ label, value, onChange, readOnly }: ControlProps) 
   const { file, setFile, share, error } = useUpload(onChange);
   const [isBrowsing, setBrowsing] = useState(false);
   const [isOver, setOver] = useState(false);
-  const name = nameOf(asText(value));
+  const name = fileName(value) ?? asText(value);
 
   if (name || readOnly)
     return (

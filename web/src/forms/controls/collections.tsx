@@ -106,7 +106,7 @@ export function ListControl({ label, schema, value, onChange, readOnly }: Contro
   );
 }
 
-export function ObjectControl({ label, schema, value, onChange, readOnly }: ControlProps) {
+export function ObjectControl({ label, schema, value, onChange, readOnly, keepsEmpty }: ControlProps) {
   const values = asObject(value ?? schema.default);
   const properties = asObject(schema.properties);
   const extraSchema = plain(asObject(schema.additionalProperties));
@@ -116,7 +116,7 @@ export function ObjectControl({ label, schema, value, onChange, readOnly }: Cont
   const taken = [...extras, ...Object.keys(properties)];
   const set = (name: string, next: unknown) => {
     const changed = withValue(values, name, next);
-    const isUnset = !Object.keys(changed).length && !Object.keys(asObject(schema.default)).length;
+    const isUnset = !keepsEmpty && !Object.keys(changed).length && !Object.keys(asObject(schema.default)).length;
     onChange(isUnset ? undefined : changed);
   };
   const rename = (old: string, name: string) => {
