@@ -9,10 +9,14 @@ const keyOf = (user: string, agentId = "new") => `treadle.draft.${user}.${agentI
 export const keptDraft = (user: string, agentId?: string): Kept | null =>
   JSON.parse(localStorage.getItem(keyOf(user, agentId)) ?? "null");
 
-/** Keeps every change until the returned function is called. */
-export function keepDrafts(user: string): () => void {
-  return useBuilder.subscribe((now, before) => {
-    if (!now.mayEdit || (now.text === before.text && now.base === before.base)) return;
+let stopKeeping = () => {};
+
+/** It outlasts the page, since a save may finish after the user has left. */
+export function keepDrafts(user: string) {
+  stopKeeping();
+  stopKeeping = useBuilder.subscribe((now, before) => {
+    const isUnchanged = now.text === before.text && now.base === before.base;
+    if (!now.mayEdit || isUnchanged || now.session !== before.session) return;
     const key = keyOf(user, now.base?.id);
     if (now.base?.id !== before.base?.id) localStorage.removeItem(keyOf(user, before.base?.id));
     try {

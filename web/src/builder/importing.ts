@@ -19,8 +19,9 @@ export async function importInto([file, another]: File[]) {
     const replaced = useBuilder.getState().text === NEW_AGENT ? "" : " Undo brings back what was here.";
     setText(source, { selection: [] });
     show([]);
-    fitAll();
     useView.setState({ notice: { text: [`Imported ${file.name}.${replaced}`, ...notes].join("\n") } });
+    // Once the notice has taken its room.
+    requestAnimationFrame(() => fitAll(true));
   } catch (error) {
     toast(`${file.name} cannot be imported. ${messageOf(error)}`, "bad");
   }

@@ -38,10 +38,9 @@ export function useOpening(id: string | undefined) {
   // biome-ignore lint/correctness/useExhaustiveDependencies: another attempt loads it again
   useEffect(() => {
     let isCurrent = true;
-    let stopKeeping = () => {};
     if (wasJustSaved()) {
       setOpening((now) => ({ ...now, id }));
-      return keepDrafts(user);
+      return;
     }
     setOpening(undefined);
     load(user, id).then(
@@ -54,21 +53,20 @@ export function useOpening(id: string | undefined) {
           notice: draft ? { text: `Your unsaved draft is back.${later}`, offersDiscard: true } : undefined,
         });
         useSaving.setState(useSaving.getInitialState(), true);
-        stopKeeping = keepDrafts(user);
+        keepDrafts(user);
         setOpening({ id, session: useBuilder.getState().session });
       },
       (error) => isCurrent && setOpening({ id, error }),
     );
     return () => {
       isCurrent = false;
-      stopKeeping();
     };
   }, [user, id, attempt]);
 
   const savedId = useBuilder((state) => state.base?.id);
   const isRenamed = opening?.session !== undefined && opening.id === id && savedId !== id;
   useEffect(() => {
-    if (isRenamed) void navigate(`/build/${savedId}`, { replace: true });
+    if (isRenamed) void navigate(`/build/${savedId}${location.search}`, { replace: true });
   }, [isRenamed, savedId, navigate]);
 
   return { session: opening?.session, error: opening?.error, retry: () => setAttempt(attempt + 1) };

@@ -2,6 +2,9 @@
 import type { ComponentType } from "react";
 import type { Item } from "./document/graph";
 import type { Path } from "./document/paths";
+import { NodeMarks, PinValue } from "./running/CardMarks";
+import { RunButton } from "./running/RunButton";
+import { RunPanel } from "./running/RunPanel";
 
 /** The item is in the graph on screen: the store's `graph`, reached through its `trail`. */
 export type NodeSlotProps = { item: Item };
@@ -18,4 +21,4 @@ type Slots = {
   Pin?: ComponentType<PinSlotProps>;
 };
 
-export const slots: Slots = {};
+export const slots: Slots = { Toolbar: RunButton, Panel: RunPanel, Node: NodeMarks, Pin: PinValue };

@@ -11,8 +11,8 @@ type View = {
   /** `at` is where on the screen it was asked for. The new node is linked to `end`. */
   palette: { at?: Point; end?: End } | undefined;
   showsProblems: boolean;
-  /** Raised to bring the whole graph into view. */
-  fits: number;
+  /** A new object asks for the graph to be brought into view. */
+  fit: { mustBeLegible: boolean };
   notice: { text: string; offersDiscard?: boolean } | undefined;
 };
 
@@ -20,12 +20,12 @@ export const FIRST_VIEW: View = {
   mode: "canvas",
   palette: undefined,
   showsProblems: false,
-  fits: 0,
+  fit: { mustBeLegible: true },
   notice: undefined,
 };
 export const useView = create<View>(() => FIRST_VIEW);
 
 export const openPalette = (palette: View["palette"] = {}) => useView.setState({ palette });
 export const closePalette = () => useView.setState({ palette: undefined });
-export const fitAll = () => useView.setState(({ fits }) => ({ fits: fits + 1 }));
+export const fitAll = (mustBeLegible = false) => useView.setState({ fit: { mustBeLegible } });
 export const focusCanvas = () => document.getElementById("canvas")?.focus();

@@ -5,27 +5,27 @@ import {
   type OnEdgesChange,
   type OnNodesChange,
   ReactFlow,
-  useReactFlow,
+  useViewportStore,
   type Viewport,
 } from "@xyflow/react";
-import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { useRef, useState } from "react";
 import { useShallow } from "zustand/react/shallow";
-import { type Item, type Point, sameItem } from "../document/graph";
+import type { Item, Point } from "../document/graph";
 import { enter, isReadOnly, select, useBuilder } from "../store";
-import { closePalette, openPalette, useView } from "../view";
-import { currentScene, move } from "./actions";
+import { closePalette, openPalette } from "../view";
+import { move } from "./actions";
 import { type CardNode, CardView } from "./CardView";
 import { cardId } from "./cards";
 import { DrawnLink } from "./DrawnLink";
 import { edgesOf, type LinkEdge, nodesOf } from "./elements";
 import { cardWith, finishLink, refusalOf } from "./linking";
-import { boundsOf } from "./scene";
+import { useViewing, ZOOM } from "./viewing";
 import "./canvas.css";
 
 const NODE_TYPES = { card: CardView };
-const FIT = { maxZoom: 1, padding: { x: "32px", y: "64px" } } as const;
 const GRID: [number, number] = [4, 4];
 const ADDING_KEYS = ["Shift", "Control", "Meta"];
+const MINIMAP = { width: 156, height: 104 };
 const CARDS_WITHOUT_MINIMAP = 3;
 
 const isValid = ({ source, sourceHandle, target, targetHandle }: Connection | LinkEdge) =>
@@ -57,9 +57,9 @@ export function Canvas({ viewport, onViewport }: Props) {
   const [drawn, setDrawn] = useState(() => ({ shown, nodes: nodesOf(shown, []), edges: edgesOf(shown, []) }));
   if (drawn.shown !== shown)
     setDrawn({ shown, nodes: nodesOf(shown, drawn.nodes), edges: edgesOf(shown, drawn.edges) });
-  const [fitsAtFirst] = useState(!viewport && drawn.nodes.length > 0);
   const isDragging = useRef(false);
-  useFollowing(shown.selection, isDragging, fitsAtFirst);
+  useViewing(shown.selection, !!viewport);
+  const isFar = useViewportStore(({ transform }) => transform[2] < ZOOM.legible);
 
   const onNodesChange: OnNodesChange<CardNode> = (changes) => {
     setDrawn((now) => ({ ...now, nodes: changes.applyTo(now.nodes) }));
@@ -108,10 +108,10 @@ export function Canvas({ viewport, onViewport }: Props) {
       snapGrid={GRID}
       panOnScroll
       zoomOnDoubleClick={false}
-      minZoom={0.08}
-      maxZoom={2}
-      fitView={fitsAtFirst}
-      fitViewOptions={FIT}
+      minZoom={ZOOM.least}
+      maxZoom={ZOOM.most}
+      zIndexMode="manual"
+      className={isFar ? "far" : undefined}
       defaultViewport={viewport}
       onMoveEnd={(_, moved) => onViewport(moved)}
     >
@@ -121,29 +121,4 @@ export function Canvas({ viewport, onViewport }: Props) {
       )}
     </ReactFlow>
   );
-}
-
-const MINIMAP = { width: 156, height: 104 };
-
-/** Brings into view what was selected from elsewhere, such as a new node or one with a problem. */
-function useFollowing(selection: Item[], isDragging: { current: boolean }, fitsAtFirst: boolean) {
-  const flow = useReactFlow();
-  const followed = useRef(fitsAtFirst ? selection : []);
-  const follow = useEffectEvent((items: Item[]) => {
-    const added = items.filter((item) => !followed.current.some((each) => sameItem(each, item)));
-    followed.current = items;
-    const scene = currentScene().filter(({ card }) => added.some((item) => sameItem(item, card.item)));
-    const frame = document.getElementById("canvas");
-    if (!scene.length || !frame || isDragging.current || frame.matches(":active")) return;
-    const { x, y, width, height } = boundsOf(scene);
-    const centre = { x: x + width / 2, y: y + height / 2 };
-    const [onScreen, { left, right, top, bottom }] = [flow.flowToScreenPosition(centre), frame.getBoundingClientRect()];
-    if (onScreen.x < left || onScreen.x > right || onScreen.y < top || onScreen.y > bottom)
-      void flow.setCenter(centre.x, centre.y, { zoom: flow.getZoom() });
-  });
-  const isReady = flow.viewportInitialized;
-  useEffect(() => {
-    if (isReady) follow(selection);
-  }, [selection, isReady]);
-  useEffect(() => useView.subscribe((now, before) => now.fits > before.fits && void flow.fitView(FIT)), [flow]);
 }

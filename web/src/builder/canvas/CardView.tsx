@@ -40,7 +40,7 @@ export const CardView = memo(
       <div
         style={{ width: card.width }}
         className={clsx(
-          "relative rounded-xl border text-xs shadow-card",
+          "frame relative rounded-xl border text-xs shadow-card",
           item.kind === "note" ? "bg-warn-soft" : "bg-raised",
           isBad
             ? "border-bad"
@@ -111,7 +111,7 @@ function Header({ card }: { card: Card }) {
       {dot("in", card.ins)}
       <Tile {...look} />
       <div className="min-w-0 flex-1">
-        <p className="truncate font-semibold text-[13px] leading-4" title={item.name}>
+        <p className="truncate font-semibold text-[13px] leading-4" title={card.title}>
           {card.title}
         </p>
         <p className="truncate text-[11px] text-muted leading-4">{card.subtitle}</p>
@@ -144,11 +144,11 @@ function Rows({ id, card, faults }: { id: string; card: Card; faults: Fault[] })
   return (
     <>
       {card.excerpt && (
-        <div className="mx-2.5 mb-1.5 h-9 rounded-md bg-subtle px-1.5 py-1">
+        <div className="detail mx-2.5 mb-1.5 h-9 rounded-md bg-subtle px-1.5 py-1">
           <p className="line-clamp-2 font-mono text-[10px] text-muted leading-3.5 wrap-anywhere">{card.excerpt}</p>
         </div>
       )}
-      <div className="border-t pt-1">
+      <div className="detail border-t pt-1">
         {(ins.length > outs.length ? ins : outs).map(({ path }, row) => {
           const [left, right] = [ins[row], outs[row]];
           return (
@@ -165,7 +165,7 @@ function Rows({ id, card, faults }: { id: string; card: Card; faults: Fault[] })
           );
         })}
       </div>
-      <div className="flex h-6.5 items-center gap-1.5 pl-1.5 text-[11px] text-muted">
+      <div className="detail flex h-6.5 items-center gap-1.5 pl-1.5 text-[11px] text-muted">
         {folded > 0 && (
           <button
             type="button"

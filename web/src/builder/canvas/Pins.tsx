@@ -33,6 +33,7 @@ export function Dot({ item, side, pin }: Props) {
 
 export function PinRow({ isFaulty, ...props }: Props & { isFaulty?: boolean }) {
   const { item, side, pin } = props;
+  const within = pin.path.length > 1 ? `${pin.path[0]}.` : "";
   return (
     <div
       title={pin.help}
@@ -44,12 +45,13 @@ export function PinRow({ isFaulty, ...props }: Props & { isFaulty?: boolean }) {
       <Dot {...props} />
       <span
         className={clsx(
-          "truncate",
+          "flex min-w-0",
           isFaulty && "font-medium text-bad",
           pin.type === "error" && !pin.isLinked && "text-muted",
         )}
       >
-        {pin.label}
+        {within && <span className="min-w-3 shrink-[1000] truncate text-muted">{within}</span>}
+        <span className="truncate">{pin.label.slice(within.length)}</span>
       </span>
       {pin.value && (
         <span className="min-w-0 max-w-max flex-1 truncate rounded bg-subtle px-1 font-mono text-[10px] text-muted">

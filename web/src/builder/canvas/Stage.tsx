@@ -13,8 +13,9 @@ import { Breadcrumb } from "./Breadcrumb";
 import { Canvas } from "./Canvas";
 import { SIZE } from "./cards";
 import { FirstSteps } from "./FirstSteps";
-import { GAP } from "./scene";
+import { GAP, isScattered, sceneOf } from "./scene";
 import { useShortcuts } from "./useShortcuts";
+import { canvasFrame } from "./viewing";
 
 /** The canvas with all that floats over it. Each graph remembers how it was last seen. */
 export function Stage() {
@@ -29,11 +30,9 @@ export function Stage() {
   );
 }
 
-const frame = () => (document.getElementById("canvas") as HTMLElement).getBoundingClientRect();
-
 function paletteCorner(at: Point | undefined): Point {
   if (!at) return { x: 12, y: 52 };
-  const { left, top, width, height } = frame();
+  const { left, top, width, height } = canvasFrame();
   const within = (wanted: number, most: number) => Math.max(12, Math.min(wanted, most - 12));
   return { x: within(at.x - left, width - PALETTE.width), y: within(at.y - top, height - PALETTE.height) };
 }
@@ -45,11 +44,12 @@ function Layers(props: Parameters<typeof Canvas>[0]) {
   const isEmpty = useBuilder(
     ({ graph }) => !(graph.nodes.size || graph.inputs.size || graph.outputs.size || graph.notes.size),
   );
+  const needsTidying = useBuilder(({ graph, blocks }) => isScattered(sceneOf(graph, blocks)));
   const dragged = useRef<Entry>(undefined);
   const pointer = useRef<Point>(undefined);
 
   function middle(): Point {
-    const { left, top, width, height } = frame();
+    const { left, top, width, height } = canvasFrame();
     const { x, y } = flow.screenToFlowPosition({ x: left + width / (isEmpty ? 4 : 2), y: top + height / 2.5 });
     return { x: x - SIZE.node / 2, y };
   }
@@ -80,6 +80,11 @@ function Layers(props: Parameters<typeof Canvas>[0]) {
           </Button>
         )}
         <Breadcrumb />
+        {needsTidying && !isLocked && (
+          <Button icon={Network} className="ml-auto shadow-card *:-rotate-90" onClick={tidy}>
+            Bring the nodes together
+          </Button>
+        )}
       </div>
       {/* biome-ignore lint/a11y/noStaticElementInteractions: the palette adds by keyboard too */}
       <div
@@ -105,7 +110,7 @@ function Layers(props: Parameters<typeof Canvas>[0]) {
       <div className="card absolute bottom-3 left-3 z-10 flex p-0.5">
         <IconButton icon={ZoomOut} label="Zoom out" onClick={() => flow.zoomOut()} />
         <IconButton icon={ZoomIn} label="Zoom in" onClick={() => flow.zoomIn()} />
-        <IconButton icon={Maximize} label="Fit the view" onClick={fitAll} />
+        <IconButton icon={Maximize} label="Fit the view" onClick={() => fitAll()} />
         {!isLocked && <IconButton icon={Network} className="*:-rotate-90" label="Tidy up" onClick={tidy} />}
       </div>
       {palette && !isLocked && (

@@ -45,13 +45,26 @@ export function nodesOf(shown: Shown, before: CardNode[]): CardNode[] {
     const position = old?.dragging ? old.position : at;
     if (old && old.data === data && old.selected === selected && same(old.position, position)) return old;
     const { kind, name } = card.item;
-    return { ...old, id: card.id, type: "card", data, position, selected, ariaLabel: `${kind} ${name}` };
+    return {
+      ...old,
+      id: card.id,
+      type: "card",
+      data,
+      position,
+      selected,
+      zIndex: Number(selected),
+      ariaLabel: `${kind} ${name}`,
+    };
   });
 }
 
-function labelOf({ from, sticky, optional }: Link): string | undefined {
+function labelOf({ from, to, sticky, optional }: Link): string | undefined {
   const isUsual = sticky === (from[0] === INPUTS);
-  const words = [formatPath(from.slice(2)), !isUsual && (sticky ? "sticky" : "not sticky"), optional && "optional"];
+  const words = [
+    formatPath(from.slice(2)),
+    !isUsual && (sticky ? "sticky" : "not sticky"),
+    optional && to.kind !== "output" && "optional",
+  ];
   return words.filter(Boolean).join(" · ") || undefined;
 }
 

@@ -52,6 +52,15 @@ export function boundsOf(scene: Placed[]): Point & Size {
   return { x, y, width, height: Math.max(...scene.map(({ at, card }) => at.y + card.height)) - y };
 }
 
+const LEAST_COVER = 0.03;
+
+/** Mostly empty space, as many imported agents are. */
+export function isScattered(scene: Placed[]): boolean {
+  const { width, height } = boundsOf(scene);
+  const covered = scene.reduce((sum, { card }) => sum + card.width * card.height, 0);
+  return scene.length > 5 && covered < width * height * LEAST_COVER;
+}
+
 function besideItsLinks(graph: Graph, card: Card, taken: Placed[]): Point {
   const links = ends(graph);
   const source = taken.find((each) => links.some(([from, to]) => to === card.id && from === each.card.id));

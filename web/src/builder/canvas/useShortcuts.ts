@@ -20,6 +20,7 @@ export const SHORTCUTS = [
   ["F", "Fit the view"],
   ["T", "Tidy up"],
   ["Ctrl + S", "Save"],
+  ["Ctrl + Enter, Shift + Enter", "Run, dry run"],
 ] as const;
 
 const isTyping = (target: Element) =>

@@ -1,0 +1,54 @@
+/** Which part of the graph is in view. */
+import { getViewportForBounds, useReactFlow, type Viewport } from "@xyflow/react";
+import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
+import { type Item, sameItem } from "../document/graph";
+import { useView } from "../view";
+import { currentScene } from "./actions";
+import { boundsOf } from "./scene";
+
+export const ZOOM = { least: 0.03, legible: 0.3, opening: 0.6, most: 2 };
+const PADDING = { x: "32px", y: "64px" } as const;
+
+export const canvasFrame = () => (document.getElementById("canvas") as HTMLElement).getBoundingClientRect();
+
+/** The whole graph; or, if that must be legible and would not be, its leftmost node. */
+function overview(mustBeLegible: boolean): Viewport {
+  const scene = currentScene();
+  if (!scene.length) return { x: 0, y: 0, zoom: 1 };
+  const { width, height } = canvasFrame();
+  const whole = getViewportForBounds(boundsOf(scene), width, height, ZOOM.least, 1, PADDING);
+  const [first] = scene.filter(({ card }) => card.item.kind === "node").sort((one, other) => one.at.x - other.at.x);
+  if (!mustBeLegible || whole.zoom >= ZOOM.legible || !first) return whole;
+  const zoom = ZOOM.opening;
+  return { x: width / 4 - first.at.x * zoom, y: height / 2.5 - first.at.y * zoom, zoom };
+}
+
+/** Opens on the graph, and brings into view what is selected from elsewhere, such as a node with a problem. */
+export function useViewing(selection: Item[], isRemembered: boolean) {
+  const flow = useReactFlow();
+  const followed = useRef<Item[]>(undefined);
+  const follow = useEffectEvent((items: Item[]) => {
+    if (!followed.current && !isRemembered) void flow.setViewport(overview(true));
+    const added = items.filter((item) => !followed.current?.some((each) => sameItem(each, item)));
+    followed.current = items;
+    const scene = currentScene().filter(({ card }) => added.some((item) => sameItem(item, card.item)));
+    const { left, right, top, bottom } = canvasFrame();
+    const isInView = scene.some(({ card, at }) => {
+      const from = flow.flowToScreenPosition(at);
+      const to = flow.flowToScreenPosition({ x: at.x + card.width, y: at.y + card.height });
+      return to.x > left && from.x < right && to.y > top && from.y < bottom;
+    });
+    if (!scene[0] || isInView) return;
+    const { x, y, width, height } = boundsOf([scene[0]]);
+    void flow.setCenter(x + width / 2, y + height / 2, { zoom: flow.getZoom() });
+  });
+  const isReady = flow.viewportInitialized;
+  useLayoutEffect(() => {
+    if (isReady) follow(selection);
+  }, [selection, isReady]);
+  useEffect(
+    () =>
+      useView.subscribe(({ fit }, before) => fit !== before.fit && void flow.setViewport(overview(fit.mustBeLegible))),
+    [flow],
+  );
+}
