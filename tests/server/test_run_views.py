@@ -68,7 +68,7 @@ def test_the_timeline_opens_a_level_at_a_time_and_leads_to_each_failure(api):
         "outputs": {},
         "output_counts": {},
     }
-    for query in ({"under": "/a:b:"}, {"under": "/%00:0:"}, {"cursor": "x"}):
+    for query in ({"under": "/a:b:"}, {"under": "/%00:0:"}, {"under": "/a:0:0" * 1000}, {"cursor": "x"}):
         assert api.get(f"/runs/{run['id']}/timeline", params=query).status_code == 422
     assert ok(api.get(f"/runs/{run['id']}/step", params={"path": "/never:0:0/a:0:"}))["inputs"] is None
 
@@ -155,3 +155,11 @@ def test_a_large_value_under_review_is_shortened_and_downloads_whole(api):
     [review] = ok(api.get("/reviews/overview"))["items"]
     assert review["value"]["bytes"] == 70_002
     assert api.get(f"/runs/{run['id']}/value", params={"of": "reviews", "name": review["id"]}).text == "x" * 70_000
+
+
+def test_a_steps_inputs_are_as_its_review_left_them(api):
+    agent = "nodes: {sum: {block: math.calculate, review: true, with: {operation: add, a: 1, b: 2}}}"
+    run = start_run(api, add_agent(api, agent))
+    ok(api.post(f"/reviews/{run['reviews'][0]['id']}/approve?wait=100", json={"value": {"b": 40}}))
+    step = ok(api.get(f"/runs/{run['id']}/step", params={"path": "/sum:0:"}))
+    assert (step["inputs"], step["outputs"]) == ({"operation": "add", "a": 1, "b": 40}, {"result": [41]})

@@ -118,5 +118,17 @@ class RunValues:
                 before.append(record)
         with contextlib.suppress(InputError, LookupError):
             refold = Refold(runnable_of(self._home, self._row).plan, from_json(before[0].values[0]), before[1:])
-            return refold.scope(scope).inputs_of(node, firing)
+            return refold.scope(scope).inputs_of(node, firing) | self._edits(scope, node, firing)
         return None
+
+    def _edits(self, scope: str, node: str, firing: int) -> dict[str, Json]:
+        """The pins that a person changed in the step's last review."""
+        its_own = journal.c.scope == scope, journal.c.node == node, journal.c.firing == firing
+        with self._home.database.read() as connection:
+            asked = read_records(connection, self._row.id, journal.c.kind == "review", *its_own)
+            for review in [each.data["id"] for each in asked if each.data["kind"] == "node"][-1:]:
+                answers = journal.c.kind == "answer", journal.c.data.contains(review, autoescape=True)
+                for answer in list(read_records(connection, self._row.id, *answers)):
+                    if answer.data["review"] == review and answer.data["approved"] and answer.values:
+                        return dict(from_json(answer.values[0]))
+        return {}

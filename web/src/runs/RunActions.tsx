@@ -5,24 +5,22 @@ import { http } from "@/api/client";
 import { Button, ButtonLink } from "@/ui/Button";
 import { Confirm } from "@/ui/Dialog";
 import { Menu, MenuItem } from "@/ui/Menu";
+import { hasLibraryAgent } from "./drafts";
 import { isOver } from "./paths";
 import { unread } from "./unread";
 import type { Run } from "./useLiveRun";
 
 // Their forms bring the code editor, which reading a run does not need.
+const RetryDialog = lazy(() => import("./RetryDialog"));
 const DIALOGS = {
-  retry: lazy(() => import("./RetryDialog")),
   again: lazy(() => import("./RunAgainDialog")),
   test: lazy(() => import("./SaveTestDialog")),
 };
 
 export function RunActions({ run }: { run: Run }) {
-  const [open, setOpen] = useState<keyof typeof DIALOGS | "cancel">();
+  const [open, setOpen] = useState<keyof typeof DIALOGS>();
   const close = () => setOpen(undefined);
   const params = { path: { run_id: run.id } };
-  const cancel = useMutation({
-    mutationFn: () => unread(http.POST("/api/v1/runs/{run_id}/cancel", { params, parseAs: "stream" })),
-  });
   // Not a plain link, since a run that cannot be recorded must say why.
   const download = useMutation({
     async mutationFn() {
@@ -34,19 +32,10 @@ export function RunActions({ run }: { run: Run }) {
   });
   const isInLibrary = run.version !== null;
   const isRecordable = run.status === "succeeded" || run.status === "failed";
-  const Opened = open && open !== "cancel" && DIALOGS[open];
+  const Opened = open && DIALOGS[open];
   return (
     <>
-      {run.status === "failed" && (
-        <Button look="primary" icon={RotateCw} onClick={() => setOpen("retry")}>
-          Retry what failed
-        </Button>
-      )}
-      {!isOver(run.status) && (
-        <Button icon={Ban} onClick={() => setOpen("cancel")}>
-          Cancel the run
-        </Button>
-      )}
+      <StopOrRetry run={run} />
       {isInLibrary && isOver(run.status) && (
         <Button icon={Play} onClick={() => setOpen("again")}>
           Run again
@@ -57,7 +46,7 @@ export function RunActions({ run }: { run: Run }) {
           Save as test
         </Button>
       )}
-      {isInLibrary && (
+      {hasLibraryAgent(run) && (
         <ButtonLink
           icon={Workflow}
           className="max-md:hidden"
@@ -73,6 +62,30 @@ export function RunActions({ run }: { run: Run }) {
           </MenuItem>
         </Menu>
       )}
+      <Suspense>{Opened && <Opened run={run} onClose={close} />}</Suspense>
+    </>
+  );
+}
+
+export function StopOrRetry({ run, small }: { run: Run; small?: boolean }) {
+  const [open, setOpen] = useState<"retry" | "cancel">();
+  const close = () => setOpen(undefined);
+  const params = { path: { run_id: run.id } };
+  const cancel = useMutation({
+    mutationFn: () => unread(http.POST("/api/v1/runs/{run_id}/cancel", { params, parseAs: "stream" })),
+  });
+  return (
+    <>
+      {run.status === "failed" && (
+        <Button small={small} look={small ? "plain" : "primary"} icon={RotateCw} onClick={() => setOpen("retry")}>
+          Retry what failed
+        </Button>
+      )}
+      {!isOver(run.status) && (
+        <Button small={small} icon={Ban} onClick={() => setOpen("cancel")}>
+          Cancel the run
+        </Button>
+      )}
       {open === "cancel" && (
         <Confirm
           title="Cancel this run?"
@@ -82,7 +95,7 @@ export function RunActions({ run }: { run: Run }) {
           onClose={close}
         />
       )}
-      <Suspense>{Opened && <Opened run={run} onClose={close} />}</Suspense>
+      <Suspense>{open === "retry" && <RetryDialog run={run} onClose={close} />}</Suspense>
     </>
   );
 }

@@ -9,6 +9,7 @@ import { type Column, Table } from "@/ui/layout";
 import { Empty, Paged } from "@/ui/states";
 import { Time } from "@/ui/Time";
 import { Status } from "@/ui/tones";
+import { isDraft } from "./drafts";
 import { Elapsed } from "./Elapsed";
 import { RunFilters, useRunFilters } from "./RunFilters";
 
@@ -16,7 +17,11 @@ type Summary = Schemas["RunSummary"];
 
 const COLUMNS: Column<Summary>[] = [
   { heading: "Status", cell: (run) => <Status status={run.interrupted ? "interrupted" : run.status} /> },
-  { heading: "Version", minor: true, cell: (run) => <span className="text-muted">{run.version}</span> },
+  {
+    heading: "Version",
+    minor: true,
+    cell: (run) => <span className="text-muted">{isDraft(run) ? "Draft" : run.version}</span>,
+  },
   { heading: "Time", kind: "number", minor: true, cell: (run) => <Elapsed run={run} /> },
   { heading: "Steps", kind: "number", minor: true, cell: (run) => run.steps.toLocaleString("en") },
   { heading: "Cost", kind: "number", minor: true, cell: (run) => money(run.cost_usd) },

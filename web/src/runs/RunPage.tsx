@@ -1,15 +1,14 @@
 import type { ReactNode } from "react";
 import { Link, useParams } from "react-router";
 import { ReviewCard } from "@/reviews/ReviewCard";
-import { WriteRequest } from "@/reviews/Subject";
-import { count, money } from "@/ui/format";
+import { money } from "@/ui/format";
 import { Page, Section } from "@/ui/layout";
 import { Loaded } from "@/ui/states";
 import { Time } from "@/ui/Time";
 import { Badge, Notice, Status } from "@/ui/tones";
-import { DownloadLink, useMore } from "@/values/parts";
-import { wholeAddress } from "@/values/whole";
+import { hasLibraryAgent, isDraft } from "./drafts";
 import { Elapsed } from "./Elapsed";
+import { HeldWrites, Warnings } from "./Findings";
 import { Inputs, Outputs } from "./Outputs";
 import { Progress } from "./Progress";
 import { isOver } from "./paths";
@@ -58,7 +57,7 @@ export default function RunPage() {
         <Notice>{(run.review_count - run.reviews.length).toLocaleString("en")} more will follow these.</Notice>
       )}
       {!hasEnded && <Progress run={run} open={live.open} />}
-      {(hasEnded || Object.keys(run.outputs).length > 0) && (
+      {(run.status === "succeeded" || Object.keys(run.outputs).length > 0) && (
         <Section title={hasEnded ? "Outputs" : "Outputs so far"}>
           <Outputs outputs={run.outputs} counts={run.output_counts} runId={run.id} />
         </Section>
@@ -80,11 +79,15 @@ function Facts({ run }: { run: Run }) {
   const facts: [string, ReactNode][] = [
     [
       "Agent",
-      run.version === null ? (
-        "Not in the library"
+      !hasLibraryAgent(run) ? (
+        isDraft(run) ? (
+          "An unsaved draft"
+        ) : (
+          "Not in the library"
+        )
       ) : (
         <Link key="agent" className="link" to={`/agents/${run.agent}`}>
-          Version {run.version}
+          {isDraft(run) ? "A draft, from the canvas" : `Version ${run.version}`}
         </Link>
       ),
     ],
@@ -111,49 +114,5 @@ function Facts({ run }: { run: Run }) {
           </div>
         ))}
     </dl>
-  );
-}
-
-function Warnings({ warnings }: { warnings: string[] }) {
-  const [shown, more] = useMore(warnings.length, 5, "warnings");
-  if (!warnings.length) return null;
-  return (
-    <Notice tone="warn">
-      <ul aria-label="Warnings" className="grid gap-1">
-        {warnings.slice(0, shown).map((warning) => (
-          <li key={warning}>{warning}</li>
-        ))}
-      </ul>
-      {more}
-    </Notice>
-  );
-}
-
-function HeldWrites({ run }: { run: Run }) {
-  const whole = { run: run.id, of: "writes" } as const;
-  const hasMore = run.write_count > run.writes.length;
-  return (
-    <Section
-      title="Held writes"
-      description={
-        run.write_count
-          ? `A real run would have made ${count(run.write_count, "write")}.${hasMore ? ` These are the first ${run.writes.length}.` : ""}`
-          : "A real run would have made no write."
-      }
-      actions={hasMore && <DownloadLink href={wholeAddress(whole)}>Download all</DownloadLink>}
-    >
-      {run.write_count > 0 && (
-        <ol className="card divide-y">
-          {[...run.writes.entries()].map(([index, write]) => (
-            <li key={index} className="px-4 py-3">
-              <p className="mb-1 font-medium text-muted text-xs wrap-anywhere">
-                {write.step} · {write.call}
-              </p>
-              <WriteRequest request={write.request} whole={{ ...whole, index }} />
-            </li>
-          ))}
-        </ol>
-      )}
-    </Section>
   );
 }

@@ -9,6 +9,7 @@ import { count, duration, money } from "@/ui/format";
 import { Section } from "@/ui/layout";
 import { Loading } from "@/ui/states";
 import { Badge, Notice, Status } from "@/ui/tones";
+import { secondsOf } from "./Elapsed";
 import { Inputs, Outputs } from "./Outputs";
 import { isOver } from "./paths";
 import type { Run } from "./useLiveRun";
@@ -98,6 +99,9 @@ const indent = (depth: number) => ({ paddingLeft: `${0.75 + Math.min(depth, 8)}r
 function Row({ entry, depth }: { entry: Entry; depth: number }) {
   const [isOpen, setOpen] = useState(false);
   const { path, status, holds = 0, failures = 0, error } = entry;
+  const { run } = useContext(Shown);
+  // Zero for a built-in pure step, which is not timed.
+  const seconds = entry.ended_at - entry.started_at;
   const isScope = entry.index !== null;
   const isSkipped = status === "skipped";
   const name = isScope ? `${entry.node}[${entry.index}]` : entry.node;
@@ -133,11 +137,13 @@ function Row({ entry, depth }: { entry: Entry; depth: number }) {
           </span>
           <Bar entry={entry} />
           <span className="w-18 whitespace-nowrap text-right text-muted text-xs tabular-nums max-sm:w-auto">
-            {!isSkipped && duration(entry.ended_at - entry.started_at)}
+            {seconds > 0 && duration(seconds)}
           </span>
-          <span className="w-18 text-right text-xs tabular-nums max-sm:hidden">
-            {!!entry.cost_usd && money(entry.cost_usd)}
-          </span>
+          {run.cost_usd > 0 && (
+            <span className="w-20 text-right text-xs tabular-nums max-sm:hidden">
+              {!!entry.cost_usd && money(entry.cost_usd)}
+            </span>
+          )}
         </span>
         {error && !(isScope && isOpen && failures > 0) && (
           <span
@@ -167,7 +173,7 @@ function Row({ entry, depth }: { entry: Entry; depth: number }) {
 
 function Bar({ entry }: { entry: Entry }) {
   const { run } = useContext(Shown);
-  const share = (at: number) => Math.min(Math.max((at - run.created_at) / (run.seconds || 1), 0), 1) * 100;
+  const share = (at: number) => Math.min(Math.max((at - run.created_at) / (secondsOf(run) || 1), 0), 1) * 100;
   const start = share(entry.started_at);
   const end = ["running", "waiting"].includes(entry.status) ? 100 : share(entry.ended_at);
   return (

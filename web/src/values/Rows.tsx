@@ -46,13 +46,13 @@ function Cell({ value }: { value: unknown }) {
   if (typeof value === "number") return value;
   if (isBranch(value)) {
     return (
-      <div className="w-max max-w-md font-mono text-xs leading-6 wrap-anywhere">
+      <div className="w-max max-w-56 sm:max-w-md font-mono text-xs leading-6 wrap-anywhere">
         <Branch value={value} openLevels={0} />
       </div>
     );
   }
   return (
-    <div className="w-max max-w-md wrap-anywhere">
+    <div className="w-max max-w-56 sm:max-w-md wrap-anywhere">
       <Leaf value={value} bare />
     </div>
   );

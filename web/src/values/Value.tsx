@@ -1,25 +1,26 @@
 import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
-import { Braces, Pilcrow, Table2, Type } from "lucide-react";
-import { Component, type ReactNode, useMemo, useState } from "react";
+import { Braces, List, Pilcrow, Table2, Type } from "lucide-react";
+import { useMemo, useState } from "react";
 import { Button, IconButton } from "@/ui/Button";
 import { CopyButton } from "@/ui/Copy";
 import { bytes } from "@/ui/format";
 import { FormError } from "@/ui/states";
 import {
   asText,
+  canFormat,
   columnsOf,
   fileName,
   isShortened,
+  isTexts,
   type JsonObject,
-  mayBeMarkdown,
   PLACEHOLDER,
   type Shortened,
   startOfText,
 } from "./kinds";
 import { DownloadLink, FileValue, Placeholder } from "./parts";
 import { Rows } from "./Rows";
-import { MOST_FORMATTED, Text } from "./Text";
+import { Text, Texts } from "./Text";
 import { Tree } from "./Tree";
 import { loadWhole, MOST_LOADED_BYTES, type Whole, wholeAddress } from "./whole";
 
@@ -39,48 +40,45 @@ export function Value(props: Props) {
   const name = fileName(value);
   if (value === PLACEHOLDER) return <Placeholder />;
   if (name) return <FileValue handle={value as string} name={name} preview />;
-  if (isShortened(value)) return <Preview value={value} compact={compact} whole={whole} />;
+  if (isShortened(value)) return <Preview value={value} compact={compact} whole={whole} plain={props.plain} />;
   return <Complete {...props} />;
 }
 
 function Complete({ value, compact, plain }: Props) {
-  const [isRaw, setRaw] = useState(!!plain && typeof value === "string");
-  const columns = useMemo(() => columnsOf(value), [value]);
-  const copied = useMemo(() => asText(value) ?? "", [value]);
   const isText = typeof value === "string";
-  const canFormat = isText && value.length <= MOST_FORMATTED && mayBeMarkdown(value);
-  const isList = Array.isArray(value) && value.length > 0 && value.length <= 20 && value.every(fileName);
+  const [isRaw, setRaw] = useState(!!plain && isText);
+  const { columns, texts, hasTwoLooks, copied } = useMemo(() => {
+    const [columns, texts] = [columnsOf(value), isTexts(value) && value];
+    const hasTwoLooks = typeof value === "string" ? canFormat(value) : !!(columns || texts);
+    return { columns, texts, hasTwoLooks, copied: asText(value) ?? "" };
+  }, [value]);
   const [icon, label] = isText
     ? ([isRaw ? Pilcrow : Type, isRaw ? "Show formatted" : "Show the plain text"] as const)
-    : ([isRaw ? Table2 : Braces, isRaw ? "Show as a table" : "Show as JSON"] as const);
+    : isRaw
+      ? ([columns ? Table2 : List, columns ? "Show as a table" : "Show as a list"] as const)
+      : ([Braces, "Show as JSON"] as const);
   return (
     <div className={clsx("flex min-w-0 items-start gap-2", compact && "text-xs")}>
       <div className="min-w-0 flex-1 self-center">
         {isText ? (
-          <OrElse instead={<Text text={value} formatted={false} compact={compact} />}>
-            <Text text={value} formatted={canFormat && !isRaw} compact={compact} />
-          </OrElse>
+          <Text text={value} formatted={!isRaw} compact={compact} />
         ) : columns && !isRaw ? (
           <Rows rows={value as JsonObject[]} columns={columns} compact={compact} />
-        ) : isList ? (
-          <div className="flex flex-wrap items-end gap-4">
-            {[...new Set<string>(value)].map((handle) => (
-              <Value key={handle} value={handle} />
-            ))}
-          </div>
+        ) : texts && !isRaw ? (
+          <Texts texts={texts} formatted={!plain} compact={compact} />
         ) : (
           <Tree value={value} openLevels={compact ? 0 : 2} />
         )}
       </div>
       <div className="flex shrink-0">
-        {(canFormat || columns) && <IconButton small icon={icon} label={label} onClick={() => setRaw(!isRaw)} />}
+        {hasTwoLooks && <IconButton small icon={icon} label={label} onClick={() => setRaw(!isRaw)} />}
         <CopyButton small text={copied} />
       </div>
     </div>
   );
 }
 
-function Preview({ value, compact, whole }: Props & { value: Shortened }) {
+function Preview({ value, compact, whole, plain }: Props & { value: Shortened }) {
   const loaded = useQuery({
     queryKey: ["whole", whole, value],
     queryFn: async () => ({ value: await loadWhole(whole as Whole) }),
@@ -91,7 +89,7 @@ function Preview({ value, compact, whole }: Props & { value: Shortened }) {
   return (
     <div className={clsx("grid min-w-0 grid-cols-1 gap-2", compact && "text-xs")}>
       {loaded.data ? (
-        <Complete value={loaded.data.value} compact={compact} />
+        <Complete value={loaded.data.value} compact={compact} plain={plain} />
       ) : (
         <p
           className={clsx(
@@ -115,13 +113,4 @@ function Preview({ value, compact, whole }: Props & { value: Shortened }) {
       </div>
     </div>
   );
-}
-
-/** Markdown that is nested thousands deep overflows the stack, and must not take the page with it. */
-class OrElse extends Component<{ instead: ReactNode; children: ReactNode }> {
-  state = { hasFailed: false };
-  static getDerivedStateFromError = () => ({ hasFailed: true });
-  render() {
-    return this.state.hasFailed ? this.props.instead : this.props.children;
-  }
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { columnsOf, fileName, isRaster, isShortened, safeLink, startOfText } from "./kinds";
+import { canFormat, columnsOf, fileName, isRaster, isShortened, safeLink, startOfText } from "./kinds";
 
 test("a shortened text is readable wherever it was cut", () => {
   const text = 'a "b"\n\\ \u0001 é 😀 \u0085';
@@ -27,4 +27,17 @@ test("a file is known by its handle, and only raster images are previewed", () =
 test("a table has every row's columns", () => {
   expect(columnsOf(JSON.parse('[{"a": 1}, {"__proto__": 2}]'))).toEqual(["a", "__proto__"]);
   expect([[], [{}], [{ a: 1 }, 2], [[1]]].map(columnsOf)).toEqual([null, null, null, null]);
+});
+
+test("text that would hold the parser up stays plain", () => {
+  const slow = [
+    ">".repeat(9000),
+    `${"- ".repeat(9000)}a*`,
+    "[".repeat(9000),
+    "*a _b ".repeat(3000),
+    "# a\n".repeat(30_000),
+  ];
+  expect(slow.filter(canFormat)).toEqual([]);
+  expect(canFormat("> - **A** [b](https://example.org)\n\n".repeat(1000))).toBe(true);
+  expect(canFormat("Just words.")).toBe(false);
 });

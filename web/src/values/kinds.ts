@@ -2,6 +2,8 @@
 
 export const PLACEHOLDER = "[dry run: not sent]";
 const MOST_COLUMNS = 30;
+const MOST_FORMATTED = 70_000;
+const MOST_MARKS = 1000;
 const HANDLE = /^treadle-file:[0-9a-f]{64}\/([^/\s]+)$/;
 
 export type JsonObject = Record<string, unknown>;
@@ -50,8 +52,17 @@ export function safeLink(address: string): string | undefined {
   return /^(https?:\/\/|mailto:)\S+$/i.test(address) ? address : undefined;
 }
 
-/** Whether formatting could change how a text looks. */
-export const mayBeMarkdown = (text: string) => /[*_`#[|~>]|https?:\/\/|^\s*([-+]|\d+[.)])\s/m.test(text);
+/** Whether formatting could change how a text looks, and is quick. The parser can hold the page up for minutes. */
+export function canFormat(text: string): boolean {
+  if (text.length > MOST_FORMATTED || !/[*_`#[|~>]|https?:\/\/|^[ \t]*([-+]|\d+[.)])\s/m.test(text)) return false;
+  const isNestedDeeply = /^[ \t]*(?:(?:>|[-+*][ \t]|\d{1,9}[.)][ \t])[ \t]*){12}/m.test(text);
+  // Its time grows with the square of the marks in a paragraph.
+  const marks = text.split(/\n[ \t]*\n/).map((paragraph) => paragraph.match(/[*_[\]~`<]/g)?.length ?? 0);
+  return !isNestedDeeply && Math.hypot(...marks) <= MOST_MARKS;
+}
+
+export const isTexts = (value: unknown): value is string[] =>
+  Array.isArray(value) && value.length > 0 && value.every((each) => typeof each === "string");
 
 export const asText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));
 

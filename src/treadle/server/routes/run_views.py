@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic_core import from_json
 
+from treadle import limits
 from treadle.platform.run_overview import RunOverview, run_overview
 from treadle.platform.run_timeline import TimelineEntry, timeline
 from treadle.platform.run_values import Part, RunValues, StepValues
@@ -16,7 +17,7 @@ router = APIRouter(prefix=f"{API}/runs/{{run_id}}", tags=["runs"])
 
 # A node's name is percent-encoded, and holds no NUL.
 _STEP = r"/([A-Za-z0-9 _.~-]|%[1-9A-F][0-9A-F]|%0[1-9A-F])+:[0-9]{1,9}:"
-_SCOPE = rf"({_STEP}[0-9]{{1,9}})*"
+_SCOPE = rf"({_STEP}[0-9]{{1,9}}){{0,{limits.SCOPE_DEPTH}}}"
 _StepPath = Query(pattern=f"^{_SCOPE}{_STEP}$", description="A step's `path` in the timeline.")
 
 
