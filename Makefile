@@ -45,11 +45,11 @@ bench: .venv/.runtime
 docs: .venv/.runtime ## Write the generated pages
 	$(BIN)/python docs/generate.py
 
-install: | $(UV) ## Put `treadle`, with the local model, on PATH
-	$(UV) tool install --reinstall-package treadle --compile-bytecode --constraints constraints.txt ".[local,postgres]"
+install: $(APP) | $(UV) ## Put `treadle`, with the local model and the web app, on PATH
+	TREADLE_BUILD_WEB=0 $(UV) tool install --reinstall-package treadle --compile-bytecode --constraints constraints.txt ".[local,postgres]"
 
 lock: | $(UV) ## Pin every dependency; ARGS=--upgrade moves them on
-	$(UV) pip compile --quiet --universal --python-version 3.11 --all-extras --group dev --group bench \
+	TREADLE_BUILD_WEB=0 $(UV) pip compile --quiet --universal --python-version 3.11 --all-extras --group dev --group bench \
 		--no-annotate --custom-compile-command "make lock" --output-file constraints.txt pyproject.toml $(ARGS)
 
 .venv/.runtime: pyproject.toml constraints.txt | $(UV)

@@ -18,6 +18,6 @@ class WebAppHook(BuildHookInterface[Any]):
         if (npm := shutil.which("npm")) is None:
             self.app.display_warning("npm was not found, so the web app is not built.")
             return
-        if not (web / "node_modules").is_dir():
-            subprocess.run([npm, "ci"], cwd=web, check=True)
-        subprocess.run([npm, "run", "build"], cwd=web, check=True)
+        for step in (["ci"], ["run", "build"]):
+            if subprocess.run([npm, *step], cwd=web).returncode:
+                self.app.abort("The web app needs Node.js 20.19 or later. TREADLE_BUILD_WEB=0 installs without it.")
