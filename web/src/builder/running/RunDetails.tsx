@@ -1,5 +1,5 @@
 import { Tabs } from "radix-ui";
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { ReviewCard } from "@/reviews/ReviewCard";
 import { UNSAVED } from "@/runs/drafts";
 import { HeldWrites, Warnings } from "@/runs/Findings";
@@ -12,18 +12,15 @@ import { Button } from "@/ui/Button";
 import { TAB } from "@/ui/layout";
 import { FormError } from "@/ui/states";
 import { Badge, Notice } from "@/ui/tones";
-import { type BuilderState, useBuilder } from "../store";
+import { useBuilder } from "../store";
 import { NodeSteps } from "./NodeSteps";
 import { usePlace } from "./place";
 import { Items } from "./Stepper";
-import { useRunning, useShownRun } from "./state";
+import { selectedNode, useRunning, useShownRun } from "./state";
 import { useChanges, useMarks } from "./useMarks";
 
 const CONTENT =
   "grid min-h-0 flex-1 grid-cols-1 content-start gap-3 overflow-y-auto p-3 -outline-offset-2 data-[state=inactive]:hidden";
-
-const selectedNode = ({ selection }: BuilderState) =>
-  selection.length === 1 && selection[0]?.kind === "node" ? selection[0].name : undefined;
 
 /** The item chosen in each loop of the trail. A choice made further out clears those within. */
 function useChoices(trail: readonly string[]) {
@@ -46,13 +43,6 @@ export default function RunDetails({ run, live, isConnected }: Props) {
   const { place, error } = usePlace(run, trail, choices);
   const changes = useChanges(run);
   const stateOf = useMarks(run, live, place, changes);
-  useEffect(
-    () =>
-      useBuilder.subscribe(
-        (now, before) => selectedNode(now) !== selectedNode(before) && useRunning.setState({ tab: "node" }),
-      ),
-    [],
-  );
 
   const hasEnded = isOver(run.status);
   const urgent = (

@@ -1,5 +1,5 @@
 import { ChevronDown, ChevronUp, ExternalLink, X } from "lucide-react";
-import { lazy, Suspense } from "react";
+import { lazy, Suspense, useEffect } from "react";
 import { Elapsed } from "@/runs/Elapsed";
 import { StopOrRetry } from "@/runs/RunActions";
 import { type Run, useLiveRun } from "@/runs/useLiveRun";
@@ -7,8 +7,9 @@ import { ButtonLink, IconButton } from "@/ui/Button";
 import { money } from "@/ui/format";
 import { Loaded } from "@/ui/states";
 import { Badge, Status } from "@/ui/tones";
+import { useBuilder } from "../store";
 import { RunChoice, useEarlierRuns } from "./RunChoice";
-import { useRunning, useShownRun } from "./state";
+import { selectedNode, useRunning, useShownRun } from "./state";
 
 const RunDetails = lazy(() => import("./RunDetails"));
 
@@ -17,6 +18,13 @@ export function RunPanel() {
   const { run, query, live, isConnected } = useLiveRun(runId);
   const runs = useEarlierRuns(run);
   const isCollapsed = useRunning((running) => running.isCollapsed);
+  useEffect(
+    () =>
+      useBuilder.subscribe(
+        (now, before) => selectedNode(now) !== selectedNode(before) && useRunning.setState({ tab: "node" }),
+      ),
+    [],
+  );
   if (!runId && !runs.length) return null;
   return (
     <section aria-label="Run panel" className="flex max-h-[45%] shrink-0 flex-col border-t bg-surface">

@@ -1,5 +1,6 @@
 import { useSearchParams } from "react-router";
 import { create } from "zustand";
+import type { BuilderState } from "../store";
 import type { Mark } from "./marks";
 
 type Running = {
@@ -17,6 +18,9 @@ export const useRunning = create<Running>(() => ({
   tab: "run",
   isCollapsed: false,
 }));
+
+export const selectedNode = ({ selection }: BuilderState) =>
+  selection.length === 1 && selection[0]?.kind === "node" ? selection[0].name : undefined;
 
 /** The run that is shown is in the address, so it survives a reload. */
 export function useShownRun() {

@@ -1,11 +1,10 @@
-import { useQueries, useQuery } from "@tanstack/react-query";
+import { useQueries } from "@tanstack/react-query";
 import { useLayoutEffect, useMemo } from "react";
-import { http } from "@/api/client";
+import { api } from "@/api/client";
 import type { LiveState, NodeState } from "@/runs/liveState";
 import type { Run } from "@/runs/useLiveRun";
 import type { Graph } from "../document/graph";
 import { type JsonObject, valueAt } from "../document/json";
-import { versionOf } from "../requests";
 import { useBuilder } from "../store";
 import { type Changes, changesSince } from "./changes";
 import { marksOf, type Seen, TALLIES } from "./marks";
@@ -14,18 +13,14 @@ import { useRunning } from "./state";
 
 const NONE = new Set<string>();
 
-async function documentOf({ id, agent, version }: Run) {
-  if (version !== null) return (await versionOf(agent, version)).document;
-  return (await http.GET("/api/v1/draft-runs/{run_id}/document", { params: { path: { run_id: id } } })).data;
-}
-
 export function useChanges(run: Run): Changes | undefined {
   const now = useBuilder((state) => state.top.agent.data);
-  const { data: then } = useQuery({
-    queryKey: ["ran", run.id],
-    queryFn: () => documentOf(run),
-    staleTime: Number.POSITIVE_INFINITY,
-  });
+  const { data: then } = api.useQuery(
+    "get",
+    "/api/v1/runs/{run_id}/document",
+    { params: { path: { run_id: run.id } } },
+    { staleTime: Number.POSITIVE_INFINITY },
+  );
   const isTrial = !!run.only;
   return useMemo(() => then && changesSince(then as JsonObject, now, isTrial), [then, now, isTrial]);
 }
