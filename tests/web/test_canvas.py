@@ -73,6 +73,19 @@ def test_a_wrong_link_is_refused_and_a_file_loses_nothing(app, api):
     moved = canvas.save(api, 2)
     assert moved["source"].startswith(f"{ODD}layout:\n")
 
+    canvas.links.filter(has_text="0").locator("rect").click()
+    page.keyboard.press("Delete")
+    expect(canvas.links).to_have_count(1)
+    page.keyboard.down("Shift")
+    page.mouse.move(85, 110)
+    page.mouse.down()
+    page.mouse.move(1075, 850, steps=3)
+    page.mouse.up()
+    page.keyboard.up("Shift")
+    page.keyboard.press("Control+d")
+    expect(canvas.cards).to_have_count(10)
+    expect(canvas.links).to_have_count(2)
+
 
 def test_undo_paste_and_a_draft_by_keyboard(app, api):
     canvas = Canvas(app, add(api, saying("hi")))

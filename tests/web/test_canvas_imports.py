@@ -24,7 +24,7 @@ def test_a_dropped_export_opens_as_an_agent_file_and_shows_what_it_lacks(app, ap
     expect(canvas.page.get_by_text("neither an agent file nor an AutoGPT export")).to_be_visible()
     unknown = ("00000000-0000-4000-8000-000000000000", {})
     canvas.drop_file("export.json", json.dumps(export({"odd": unknown}, "in.topic > odd.text", "odd.said > out.said")))
-    expect(canvas.card("odd")).to_contain_text("not supported")
+    expect(canvas.card("odd")).to_contain_text("is unknown to Treadle")
     expect(canvas.links).to_have_count(2)
     expect(canvas.page.get_by_text("1 warning: it can be saved, but not run")).to_be_visible()
     assert canvas.save(api, 1)["source"].startswith("treadle: 1\ndialect: autogpt\n")

@@ -111,7 +111,8 @@ function nodeCard(graph: Graph, node: AgentNode, blocks: Blocks, leaving: Link[]
           : inputs.get(name)?.secret
             ? "•••"
             : asText(value).slice(0, 40),
-      isFolded: !isShown,
+      // A placeholder's subtitle names the block that it stands for.
+      isFolded: !isShown || name === "autogpt_block",
     };
   });
 

@@ -87,7 +87,7 @@ export function PinValue({ item, side, path }: PinSlotProps) {
           ? "absolute top-full left-0 mt-1 max-w-full px-1.5 py-0.5"
           : side === "in"
             ? "min-w-0 max-w-max flex-1"
-            : "pointer-events-none absolute bottom-1/2 left-full mb-0.5 ml-2 max-w-16 leading-3.5",
+            : "pointer-events-none absolute left-full ml-2.5 max-w-12 leading-3.5",
       )}
     >
       {value}

@@ -8,6 +8,7 @@ import { money } from "@/ui/format";
 import { Loaded } from "@/ui/states";
 import { Badge, Status } from "@/ui/tones";
 import { useBuilder } from "../store";
+import { useKeptInSight } from "./inSight";
 import { RunChoice, useEarlierRuns } from "./RunChoice";
 import { selectedNode, useRunning, useShownRun } from "./state";
 
@@ -25,9 +26,10 @@ export function RunPanel() {
       ),
     [],
   );
+  const panel = useKeptInSight(!!runId && !isCollapsed);
   if (!runId && !runs.length) return null;
   return (
-    <section aria-label="Run panel" className="flex max-h-[45%] shrink-0 flex-col border-t bg-surface">
+    <section ref={panel} aria-label="Run panel" className="flex max-h-[45%] shrink-0 flex-col border-t bg-surface">
       <div className="flex min-h-10 shrink-0 flex-wrap items-center gap-2 px-3 py-1">
         <RunChoice runs={runs} />
         {run && <Facts run={run} />}
