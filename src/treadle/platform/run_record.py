@@ -61,13 +61,13 @@ def finished_record(run_id: str, ending: Ending) -> RunRecord:
 def read_run_record(connection: Connection, row: RunRow) -> RunRecord:
     record = finished_record(row.id, Ending(last_status(connection, row), row.cost, row.usage))
     if row.options.get("dry_run"):
-        record = replace(record, dry_run=True, writes=list(_held_writes(connection, row)))
+        record = replace(record, dry_run=True, writes=list(held_writes(connection, row)))
     if row.status in ("succeeded", "failed", "cancelled"):
         return record
     return replace(record, status=row.status, error=None, reviews=pending_reviews(connection, row.id))
 
 
-def _held_writes(connection: Connection, row: RunRow) -> Iterator[HeldWrite]:
+def held_writes(connection: Connection, row: RunRow) -> Iterator[HeldWrite]:
     for record in read_records(connection, row.id, journal.c.kind == "held"):
         step, request = step_name(record.scope, record.node or "", record.firing or 0), from_json(record.values[0])
         if "change" in record.data:

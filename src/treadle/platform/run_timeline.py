@@ -15,7 +15,7 @@ from treadle.platform.home import Home
 from treadle.platform.step_values import split_step_path
 from treadle.sdk.services import NANOS
 from treadle.store import runs as stored
-from treadle.store.inbox import _is_pending
+from treadle.store.inbox import is_pending
 from treadle.store.paging import Page, Paging
 from treadle.store.runs import UNFINISHED, RunRow
 from treadle.store.tables.runs import journal, reviews
@@ -76,7 +76,7 @@ class _Level:
         # Not LIKE, which ignores letter case in SQLite.
         self._is_below = func.substr(journal.c.scope, 1, len(self._prefix)) == self._prefix
         self._failures = self._by_entry(self._failed_steps())
-        asked = select(reviews.c.seq).where(reviews.c.run_id == row.id, _is_pending())
+        asked = select(reviews.c.seq).where(reviews.c.run_id == row.id, is_pending())
         self._asking = self._by_entry(self._rows(_steps_where(journal.c.seq.in_(asked))))
 
     def steps(self) -> Page[TimelineEntry]:

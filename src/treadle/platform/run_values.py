@@ -14,7 +14,7 @@ from treadle.graph.values import Json
 from treadle.platform.admission import runnable_of
 from treadle.platform.history import Encoded, shown_value
 from treadle.platform.home import Home
-from treadle.platform.run_record import _held_writes, last_status
+from treadle.platform.run_record import held_writes, last_status
 from treadle.platform.step_values import Refold, split_step_path
 from treadle.sdk.journal import Record
 from treadle.store import runs as stored
@@ -89,7 +89,7 @@ class RunValues:
             if part == "outputs":
                 return encoded_outputs(last_status(connection, row))
             if part == "writes":
-                return [msgspec.Raw(to_json(each.request)) for each in _held_writes(connection, row)]
+                return [msgspec.Raw(to_json(each.request)) for each in held_writes(connection, row)]
             asked = connection.execute(reviews.select().where(reviews.c.run_id == row.id))
             wanted = [each.seq for each in asked if each.id == name]
             records = read_records(

@@ -33,17 +33,17 @@ class Review:
 
 
 def pending_reviews(connection: Connection, run_id: str) -> list[Review]:
-    places = select(reviews.c.seq).where(reviews.c.run_id == run_id, _is_pending())
+    places = select(reviews.c.seq).where(reviews.c.run_id == run_id, is_pending())
     return [_review(run_id, record) for record in read_records(connection, run_id, journal.c.seq.in_(places))]
 
 
 def page_of_reviews(connection: Connection, owner: str, paging: Paging) -> Page[Review]:
     order = [runs.c.created_at, reviews.c.run_id, reviews.c.seq]
-    query = select(*order).join_from(reviews, runs).where(runs.c.owner == owner, _is_pending())
+    query = select(*order).join_from(reviews, runs).where(runs.c.owner == owner, is_pending())
     return read_page(connection, query, order, paging, partial(_read_review, connection), descending=False)
 
 
-def _is_pending() -> ColumnElement[bool]:
+def is_pending() -> ColumnElement[bool]:
     return (reviews.c.state == "pending") & or_(reviews.c.deadline.is_(None), reviews.c.deadline > time.time())
 
 
