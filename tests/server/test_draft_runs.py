@@ -49,4 +49,40 @@ def test_a_run_of_a_version_takes_pins_and_can_be_dry(api, other, server):
     server.received.clear()
     run = ok(api.post(f"/agents/{agent}/runs?wait=100", json=body))
     assert ([each["request"]["json"] for each in run["writes"]], server.received) == (["Hello!"], [])
+    assert '"status":"succeeded"' in api.get(f"/runs/{run['id']}/events").text
     assert other.post(f"/agents/{add_agent(other, source)}/runs", json=body).status_code == 404
+
+
+def test_a_trial_says_what_it_is_and_never_runs_a_node_that_was_skipped(api, server):
+    source = f"""treadle: 1
+name: Gate
+nodes:
+  check: {{block: flow.if, with: {{condition: true, value: 1}}}}
+  send: {{block: http.request, with: {{url: "{server.url}/post", method: POST}}, after: check.else}}
+  last: {{block: data.value, links: {{value: [check.then, send.status]}}}}
+"""
+    only = {"node": "last", "run": ok(draft(api, source))["id"]}
+    tried = ok(api.get(f"/runs/{ok(draft(api, source, only=only))['id']}/overview"))
+    assert (tried["name"], tried["only"], tried["pins"]) == ("Gate (only last)", only, {"check": only["run"]})
+    assert (tried["outputs"], tried["warnings"]) == ({"value": [1]}, [])
+    assert "might now" in draft(api, source.replace("check.else", "check.then"), only=only).json()["detail"]
+
+    asking = source.replace("after: check.else", "review: true")
+    waiting = ok(draft(api, asking))["id"]
+    ok(api.post(f"/runs/{waiting}/cancel"))
+    unasked = asking.replace(", review: true", "")
+    assert "might now" in draft(api, unasked, only={"node": "last", "run": waiting}).json()["detail"]
+    assert server.received == []
+
+
+def test_a_run_gives_its_file_but_not_the_agents_that_it_borrowed(api, other):
+    child = add_agent(api, "nodes: {one: {block: data.value, with: {value: 1}}}")
+    run = ok(draft(api, f"treadle: 1\nnodes: {{call: {{block: flow.agent, agent: {child}@1}}}}"))["id"]
+    document = ok(api.get(f"/runs/{run}/document"))
+    assert (document["nodes"]["call"]["agent"], document["agents"]) == (f"{child}@1", {})
+    assert other.get(f"/runs/{run}/document").status_code == 404
+    ok(api.post(f"/agents/{child}/shares", json={"email": other.email, "right": "run"}))
+    shared = f"/runs/{start_run(other, child)['id']}/document"
+    assert [*ok(other.get(shared))["nodes"]] == ["one"]
+    ok(api.delete(f"/agents/{child}/shares/{other.user_id}"))
+    assert other.get(shared).status_code == 404

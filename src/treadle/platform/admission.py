@@ -43,6 +43,8 @@ class RunRequest:
     version: int | None = None
     pins: Mapping[str, str] = field(default_factory=dict)
     """By node, the earlier run whose output it gives instead of running."""
+    only: Mapping[str, str] | None = None
+    """If this tries one `node` on what it was given in an earlier `run`, those two."""
 
     def admitted(self, warnings: list[str], before: Mapping[str, Json] | None = None) -> dict[str, Json]:
         given = {name: plain_json(value, f"Input '{name}'") for name, value in self.inputs.items()}
@@ -69,6 +71,9 @@ def admit_new(home: Home, owner: str, run_id: str, request: RunRequest, *, holde
     if request.pins:
         pins = mask.encode_members(read_pins(home, owner, runnable, request.pins, mask))
         records[0] = Record("start", data={"pins": dict(request.pins)}, values=[*records[0].values, pins])
+    if request.only:
+        records[0].data = {**records[0].data, "only": dict(request.only)}
+    else:
         warnings += [
             f"Node '{node}' does not run: its output is pinned from {run}." for node, run in request.pins.items()
         ]

@@ -85,6 +85,6 @@ def _event(record: Record) -> Message:
     event |= {name: data[name] for name in _FIELDS[record.kind] if data.get(name) is not None}
     if "cost" in data:
         event["cost_usd"] = data["cost"] / NANOS
-    if "pins" in data:
+    if "pins" in data and record.node is not None:
         event["outputs"] = {pin: shown_value(value) for pin, value in zip(data["pins"], record.values, strict=True)}
     return event

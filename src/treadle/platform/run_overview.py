@@ -13,12 +13,12 @@ from treadle.platform.admission import runnable_of
 from treadle.platform.history import RunSummary, shown_value, summary_of
 from treadle.platform.home import Home
 from treadle.platform.naming import step_name
-from treadle.platform.run_record import HeldWrite, _held_writes, last_status
+from treadle.platform.run_record import HeldWrite, held_writes, last_status
 from treadle.platform.run_values import SHOWN_VALUES, encoded_inputs, encoded_outputs, shown_lists
 from treadle.platform.step_values import Refold
 from treadle.sdk.services import NANOS
 from treadle.store import runs as stored
-from treadle.store.inbox import Review, _is_pending
+from treadle.store.inbox import Review, is_pending
 from treadle.store.paging import Page, Paging, read_page
 from treadle.store.records import read_records
 from treadle.store.runs import UNFINISHED, RunRow
@@ -26,6 +26,7 @@ from treadle.store.tables.runs import journal, reviews, runs
 
 _FOLDED_BYTES = 4 * 1024 * 1024
 _FOLDED_STEPS = 2000
+_IS_START = journal.c.seq == 1
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,10 @@ class RunOverview(RunSummary):
     budget_usd: float | None
     review_writes: bool
     dry_run: bool
+    pins: dict[str, str]
+    """By node, the earlier run whose output it gave instead of running."""
+    only: dict[str, str] | None
+    """If this tried one `node` on what it was given in an earlier `run`, those two."""
     writes: list[HeldWrite]
     write_count: int
     reviews: list[ReviewOverview]
@@ -72,8 +77,11 @@ def run_overview(home: Home, owner: str, run_id: str) -> RunOverview:
         row = stored.find_run(connection, owner, run_id)
         ending, options, is_over = last_status(connection, row), row.options, row.status not in UNFINISHED
         outputs, output_counts = shown_lists(encoded_outputs(ending))
-        writes = list(_held_writes(connection, row)) if options.get("dry_run") else []
-        pending = select(func.count()).where(reviews.c.run_id == run_id, _is_pending())
+        writes = list(held_writes(connection, row)) if options.get("dry_run") else []
+        pending = select(func.count()).where(reviews.c.run_id == run_id, is_pending())
+        start = from_json(
+            connection.scalar(select(journal.c.data).where(journal.c.run_id == run_id, _IS_START)) or "{}"
+        )
         return RunOverview(
             **vars(summary_of(home, connection, row)),
             seq=row.last_seq,
@@ -87,6 +95,8 @@ def run_overview(home: Home, owner: str, run_id: str) -> RunOverview:
             budget_usd=None if options.get("budget") is None else options["budget"] / NANOS,
             review_writes=bool(options.get("review_writes")),
             dry_run=bool(options.get("dry_run")),
+            pins=start.get("pins", {}),
+            only=start.get("only"),
             writes=[
                 HeldWrite(each.step, each.call, shown_value(to_json(each.request))) for each in writes[:SHOWN_VALUES]
             ],
@@ -117,7 +127,7 @@ def _reviews(connection: Connection, whose: ColumnElement[bool], paging: Paging)
         )
 
     order = [runs.c.created_at, reviews.c.run_id, reviews.c.seq]
-    query = select(*order, runs.c.name).join_from(reviews, runs).where(whose, _is_pending())
+    query = select(*order, runs.c.name).join_from(reviews, runs).where(whose, is_pending())
     return read_page(connection, query, order, paging, overview, descending=False)
 
 

@@ -10,6 +10,7 @@ from treadle.graph.values import as_text
 from treadle.platform.admission import RunRequest, inputs_of, runnable_of
 from treadle.platform.catalogue import Runnable
 from treadle.platform.home import Home
+from treadle.platform.run_record import last_status
 from treadle.store.records import nodes_that_ran
 from treadle.store.runs import find_run
 
@@ -23,12 +24,21 @@ def only_node(home: Home, owner: str, request: RunRequest, name: str, run_id: st
     before = [each for each in wired if wired[each].bit & wired[name].ancestors and each != name]
     with home.database.read() as connection:
         row = find_run(connection, owner, run_id)
-        ran = nodes_that_ran(connection, run_id)
+        ran, skipped = nodes_that_ran(connection, run_id), last_status(connection, row).data["skipped"]
     then = runnable_of(home, row).agent
     for new in (each for each in before if each not in then.graph.nodes):
         raise InputError(f"Node '{name}' comes after '{new}', which run {run_id} did not have. Run the whole agent.")
+    # A node that did not run has no output to pin, so it must be certain not to run now either.
+    for idle in (each for each in before if each not in ran):
+        is_relinked = _sources(then.graph.nodes[idle]) != _sources(wired[idle].node)
+        if idle not in skipped or is_relinked or wired[idle].ancestors & wired[name].bit:
+            raise InputError(
+                f"Node '{name}' comes after '{idle}', which did not run in run {run_id} and might now. "
+                "Run the whole agent."
+            )
     data = {
         **{key: value for key, value in runnable.document.data.items() if key not in ("layout", "notes")},
+        "name": f"{runnable.agent.name} (only {name})".strip(),
         "nodes": {each: runnable.document.data["nodes"][each] for each in (*before, name)},
         "outputs": {
             pin: {"from": format_path((name, pin)), "optional": True} for pin in _outputs(runnable, wired[name].node)
@@ -43,7 +53,13 @@ def only_node(home: Home, owner: str, request: RunRequest, name: str, run_id: st
         runnable=home.catalogue.prepare(Document(runnable.document.name, data)),
         inputs={**earlier, **request.inputs},
         pins={each: run_id for each in before if each in ran},
+        only={"node": name, "run": run_id},
     )
+
+
+def _sources(node: Node) -> list[tuple[object, str, bool]]:
+    sinks = {**node.links, (): node.after}
+    return [(sink, str(link), link.optional) for sink, links in sinks.items() for link in links]
 
 
 def _outputs(runnable: Runnable, node: Node) -> list[str]:

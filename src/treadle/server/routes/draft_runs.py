@@ -1,4 +1,5 @@
 import asyncio
+import json
 from typing import Any
 
 from fastapi import APIRouter
@@ -11,9 +12,11 @@ from treadle.platform.library.checking import check
 from treadle.platform.run_record import RunRecord
 from treadle.platform.served_runs import ServedRuns
 from treadle.platform.trying import only_node
-from treadle.server.auth import WritesRuns
-from treadle.server.common import API, Body, Name, TheWorker, Wait
+from treadle.server.auth import ReadsRuns, WritesRuns
+from treadle.server.common import API, Body, Name, TheHome, TheWorker, Wait
 from treadle.server.routes.runs import FirstChoices, IdempotencyKey
+from treadle.store import runs as stored
+from treadle.store.agents import find_agent
 
 router = APIRouter(prefix=API, tags=["runs"])
 
@@ -56,3 +59,16 @@ async def start_draft_run(
         return runs.submit(request, idempotency_key)
 
     return await runs.result(await asyncio.to_thread(submit), wait)
+
+
+@router.get("/runs/{run_id}/document")
+def get_run_document(run_id: str, actor: ReadsRuns, home: TheHome) -> dict[str, Any]:
+    """The agent file that a run ran, as JSON, without the library's agents that it nests."""
+    with home.database.read() as connection:
+        row = stored.find_run(connection, actor.id, run_id)
+        if row.version is not None:
+            find_agent(connection, actor.id, row.agent, "view")
+        document: dict[str, Any] = json.loads(stored.read_document(connection, row.document))
+    if agents := document.get("agents"):
+        document["agents"] = {key: agent for key, agent in agents.items() if not key.startswith("agt_")}
+    return document
