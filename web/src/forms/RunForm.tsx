@@ -1,5 +1,5 @@
 import { Braces, ChevronRight, Play, RotateCcw } from "lucide-react";
-import { type ReactNode, useRef, useState } from "react";
+import { type MouseEvent, type ReactNode, useRef, useState } from "react";
 import { Button, IconButton } from "@/ui/Button";
 import { Field, Form, Switch } from "@/ui/fields";
 import { money } from "@/ui/format";
@@ -75,7 +75,7 @@ export function RunForm({ inputs, initial = {}, dryRun, busy, error, onSubmit, k
     >
       {!fields.length && <p className="text-muted">This agent takes no inputs.</p>}
       {fields.map(({ name, isMissing, ...field }) => (
-        <div key={name} data-missing={isMissing || undefined}>
+        <div key={name} data-input data-missing={isMissing || undefined}>
           <InputField
             {...field}
             name={name}
@@ -116,6 +116,11 @@ function InputField({ name, schema, value, isKept, error, onChange }: FieldProps
   const label = asText(schema.title) || name;
   const kind = kindOf(plain(schema));
   const isOptional = "default" in schema;
+  const switchView = ({ currentTarget }: MouseEvent) => {
+    const unfinished = currentTarget.closest("[data-input]")?.querySelector("[data-unfinished]");
+    if (unfinished) focusWithin(unfinished.parentElement);
+    else setAsJson(!asJson);
+  };
   const aside = (
     <span className="flex h-5 items-center gap-1 text-muted text-xs">
       {isOptional && value !== undefined && (
@@ -128,7 +133,7 @@ function InputField({ name, schema, value, isKept, error, onChange }: FieldProps
           label={`Edit ${label} as JSON`}
           aria-pressed={asJson}
           className="aria-pressed:bg-accent-soft aria-pressed:text-accent"
-          onClick={() => setAsJson(!asJson)}
+          onClick={switchView}
         />
       )}
       {!isOptional && !isKept && "Required"}

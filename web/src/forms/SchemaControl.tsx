@@ -4,6 +4,7 @@ import { ListControl, ObjectControl } from "./controls/collections";
 import { FileControl } from "./controls/FileControl";
 import type { ControlProps } from "./controls/props";
 import { ChoiceControl, CodeControl, JsonControl, NumberControl, SecretControl, TextControl } from "./controls/scalars";
+import { useUnfinishedDraft } from "./draft";
 import { ModelPicker } from "./ModelPicker";
 import { asText, canShow, type Kind, kindOf, plain } from "./schema";
 
@@ -30,8 +31,9 @@ export function SchemaControl({ asJson, ...props }: ControlProps & { asJson?: bo
   const schema = plain(props.schema);
   const value = props.value === null && schema.default === null && !asJson ? undefined : props.value;
   const fits = canShow(schema, value === undefined ? (schema.default ?? undefined) : value);
+  const hasUnfinishedJson = !!useUnfinishedDraft() && !["number", "any", "secret"].includes(kindOf(schema));
   // The control must not be swapped under someone who is typing in it.
-  const [isTypingJson, setTypingJson] = useState(false);
+  const [isTypingJson, setTypingJson] = useState(hasUnfinishedJson);
   if (fits && !asJson && !isTypingJson) {
     const Control = controls[kindOf(schema)];
     return <Control {...props} schema={schema} value={value} />;

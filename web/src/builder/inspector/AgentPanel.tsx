@@ -1,5 +1,7 @@
 import { Bot, Repeat } from "lucide-react";
-import { editInPlace } from "../canvas/actions";
+import { flushSync } from "react-dom";
+import { add, currentScene } from "../canvas/actions";
+import { boundsOf, GAP } from "../canvas/scene";
 import { addItem, nameFault, setAgentKey } from "../document/edits";
 import { formatPath } from "../document/paths";
 import { inputsOf } from "../document/pins";
@@ -46,15 +48,26 @@ export function AgentPanel() {
   );
 }
 
+const ROOM_FOR_AN_INPUT = 240;
+
+/** With the others of its kind, or else inputs to the left of everything and outputs to the right. */
+function spotFor(kind: "input" | "output") {
+  const scene = currentScene();
+  const last = scene.findLast(({ card }) => card.item.kind === kind);
+  if (last || !scene.length) return last?.at ?? { x: 0, y: 0 };
+  const { x, y, width } = boundsOf(scene);
+  return { x: kind === "input" ? x - ROOM_FOR_AN_INPUT : x + width + GAP.x, y };
+}
+
 function Ends({ kind, rows }: { kind: "input" | "output"; rows: [name: string, detail: string][] }) {
   const [graph, readOnly] = [useGraph(), useReadOnly()];
   // The control that was used goes with this panel.
   const keepFocus = () => document.getElementById("inspector")?.focus();
-  const add = (name: string) => {
-    editInPlace((draft) => {
-      draft.selection = [addItem(draft, kind, name, kind === "input" ? { type: "string" } : null)];
-    });
-    requestAnimationFrame(keepFocus);
+  const create = (name: string) => {
+    flushSync(() =>
+      add((draft) => addItem(draft, kind, name, kind === "input" ? { type: "string" } : null), spotFor(kind)),
+    );
+    keepFocus();
   };
   const open = (name: string) => {
     select([{ kind, name }]);
@@ -83,7 +96,7 @@ function Ends({ kind, rows }: { kind: "input" | "output"; rows: [name: string, d
         </p>
       )}
       {!readOnly && !(graph.loop && kind === "output") && (
-        <AddName noun={`an ${kind}`} faultOf={(name) => nameFault(graph, kind, name)} onAdd={add} />
+        <AddName noun={`an ${kind}`} faultOf={(name) => nameFault(graph, kind, name)} onAdd={create} />
       )}
     </Group>
   );

@@ -49,6 +49,9 @@ export function Words({ children }: { children: string }) {
   );
 }
 
+/** A panel opens at its top, wherever the last one was scrolled to. */
+const scrollToTop = (header: HTMLElement | null) => void header?.closest("#inspector")?.scrollTo(0, 0);
+
 type HeaderProps = { icon: LucideIcon; colour?: string; title: string; detail?: ReactNode; removes?: Item[] };
 
 export function Header({ icon, colour = "var(--color-accent)", title, detail, removes = [] }: HeaderProps) {
@@ -58,7 +61,7 @@ export function Header({ icon, colour = "var(--color-accent)", title, detail, re
     focusCanvas();
   };
   return (
-    <header className="sticky top-0 z-10 flex h-13 items-center gap-2.5 border-b bg-surface px-4">
+    <header ref={scrollToTop} className="sticky top-0 z-10 flex h-13 items-center gap-2.5 border-b bg-surface px-4">
       <Tile icon={icon} colour={colour} />
       <div className="min-w-0 flex-1">
         <h2 className="truncate font-semibold">{title}</h2>

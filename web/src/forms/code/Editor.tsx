@@ -20,10 +20,10 @@ const settings = new Compartment();
 const KEYS = [...closeBracketsKeymap, ...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...historyKeymap];
 
 function languageSupport(language: CodeProps["language"], variables: string[]): Extension {
-  const source = [lineNumbers(), lintGutter(), bracketMatching(), indentOnInput()];
+  const source = [bracketMatching(), indentOnInput()];
   if (language === "yaml") return [yaml(), source];
   if (language === "python") return [python(), source, indentUnit.of("    "), autocompletion()];
-  if (language === "json") return [json(), bracketMatching(), indentOnInput(), closeBrackets()];
+  if (language === "json") return [json(), source, closeBrackets()];
   return language === "text" ? [] : jinja(language, variables);
 }
 
@@ -73,6 +73,7 @@ export default function Editor(props: CodeProps) {
     view?.dispatch({
       effects: settings.reconfigure([
         languageSupport(language, JSON.parse(variables)),
+        fill || language === "yaml" || language === "python" ? [lineNumbers(), lintGutter()] : [],
         EditorState.readOnly.of(readOnly),
         hint ? placeholder(hint) : [],
         EditorView.contentAttributes.of({

@@ -1,5 +1,6 @@
 import { Plus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { flushSync } from "react-dom";
 import { Button, IconButton } from "@/ui/Button";
 import { Field, Unlabelled } from "@/ui/fields";
 import { Place } from "../draft";
@@ -52,12 +53,10 @@ function Add({ label, onClick, children }: { label: string; onClick(): void; chi
       className="justify-self-start"
       aria-label={`${children} to ${label}`}
       onClick={({ currentTarget: button }) => {
-        onClick();
-        requestAnimationFrame(() => {
-          const first = button.previousElementSibling?.querySelector<HTMLElement>("input, textarea, select");
-          first?.focus();
-          if (first instanceof HTMLInputElement) first.select();
-        });
+        flushSync(onClick);
+        const first = button.previousElementSibling?.querySelector<HTMLElement>("input, textarea, select");
+        first?.focus();
+        if (first instanceof HTMLInputElement) first.select();
       }}
     >
       {children}
