@@ -11,6 +11,7 @@ from tests.support.served import Served, add_agent, ok, start_run
 from tests.support.server import Answer
 from tests.web.canvas import Canvas
 
+BOX = "(card) => [card.style.transform, card.offsetWidth, card.offsetHeight]"
 RELAY = """
     name: Relay
     inputs: {suffix: {type: string}, token: {type: string, secret: true}}
@@ -62,7 +63,7 @@ def test_an_agent_is_built_by_mouse_run_saved_and_run_again(app, api):
     canvas.press("Run")
     expect(page.get_by_label("Messages")).to_contain_text("Nothing ran: fix 1 problem first.")
     canvas.drag(canvas.pin("count", "out:words"), canvas.pin("result", "in:result", "output"))
-    box = canvas.card("count").bounding_box()
+    box = canvas.card("count").evaluate(BOX)
 
     canvas.press("Run")
     canvas.form.get_by_label("input", exact=True).fill("one two three")
@@ -70,7 +71,7 @@ def test_an_agent_is_built_by_mouse_run_saved_and_run_again(app, api):
     expect(canvas.outputs).to_have_text("result3")
     expect(canvas.value("count", "in text")).to_have_text("one two three")
     expect(canvas.value("count", "out words")).to_have_text("3")
-    assert canvas.card("count").bounding_box() == box
+    assert canvas.card("count").evaluate(BOX) == box
     assert ok(api.get("/agents"))["items"] == []
 
     canvas.press("Save")
@@ -128,6 +129,8 @@ def test_text_streams_and_a_review_is_answered_in_place(visit, tmp_path, server,
         app.inspect("running-streaming")
         may_end.set()
         expect(canvas.card("ask")).to_contain_text("Waiting")
+        expect(canvas.panel.get_by_role("button", name="Approve")).to_be_in_viewport()
+        app.inspect("running-review")
         canvas.press("Approve", canvas.panel)
         expect(canvas.outputs).to_contain_text("Once <b>upon a time, the end.")
         canvas.start("Run", ends="Waiting")
@@ -155,6 +158,7 @@ def test_failed_and_skipped_nodes_say_why_item_by_item(app, api, server):
     canvas.start("Run", ends="Failed")
     expect(canvas.card("each")).to_contain_text("1 of 3 items failed")
     expect(canvas.card("total")).to_contain_text("Nothing came on 'values.all'. Node 'each' failed.")
+    expect(canvas.card("total").get_by_text("Nothing came")).to_be_in_viewport(ratio=1)
     app.inspect("running-failed")
     canvas.press("Open each")
     expect(canvas.card("get")).to_contain_text("1 failed · 2 done")
@@ -186,13 +190,19 @@ def test_a_trial_a_pin_and_a_dry_run_send_only_what_they_should(app, api, server
     page = canvas.page
     canvas.select("line")
     expect(canvas.step("outputs")).to_contain_text("Hello!")
-    page.get_by_role("textbox", name=re.compile("^template", re.IGNORECASE)).fill("{{ word | upper }}{{ suffix }}")
+    page.get_by_role("textbox", name="template").clear()
+    page.keyboard.insert_text("{{ word | upper }}{{ suffix }}")
     expect(canvas.panel).to_contain_text("The graph has been edited since this run")
     expect(canvas.card("line")).to_contain_text("Edited since")
     canvas.start("Try this node")
     expect(canvas.step("outputs")).to_contain_text("HELLO!")
     expect(canvas.panel).not_to_contain_text("edited since")
     app.inspect("running-trial")
+    canvas.select("send")
+    canvas.start("Try it dry")
+    expect(canvas.panel).to_contain_text('json: "Hello!"')
+    expect(canvas.panel.get_by_role("button", name="Try this node")).to_be_visible()
+    expect(canvas.panel.get_by_role("button", name="Pin this output")).to_have_count(0)
     canvas.start("Back to the whole run")
 
     canvas.select("get")

@@ -19,7 +19,7 @@ const FRAMES: Record<string, string> = {
 const REASONS: Record<string, string> = { skipped: "bg-subtle text-muted", handled: "bg-warn-soft text-warn" };
 // Below the card's own problem, if it has one.
 const UNDER =
-  "pointer-events-none absolute inset-x-0 top-full mt-1 rounded-md px-2 py-1 text-[11px] leading-3.5 wrap-anywhere [p+&]:mt-7";
+  "detail pointer-events-none absolute inset-x-0 top-full mt-1 rounded-md px-2 py-1 text-[11px] leading-3.5 wrap-anywhere [p+&]:mt-11";
 
 export function NodeMarks({ item }: NodeSlotProps) {
   const id = cardId(item);
@@ -46,10 +46,12 @@ export function NodeMarks({ item }: NodeSlotProps) {
       <div
         className={clsx(
           "pointer-events-none absolute -inset-px rounded-xl",
+          // From afar the frame is all that tells how a node did.
+          (isPinned || FRAMES[status]) && "in-[.far]:-inset-2 in-[.far]:border-12",
           isPinned ? "border-2 border-violet border-dashed" : FRAMES[status],
         )}
       />
-      <div className="pointer-events-none absolute bottom-full left-0 mb-1 flex min-w-full items-center gap-1">
+      <div className="detail pointer-events-none absolute bottom-full left-0 mb-1 flex min-w-full items-center gap-1">
         {status && <Status status={status} />}
         {(tally || (aside && !isPinned)) && <Badge>{tally ?? aside}</Badge>}
         {isPinned && (
@@ -82,12 +84,12 @@ export function PinValue({ item, side, path }: PinSlotProps) {
       title={value}
       data-value={key}
       className={clsx(
-        "truncate rounded bg-accent-soft px-1 font-mono text-[10px] text-accent",
+        "detail truncate rounded bg-accent-soft px-1 font-medium text-[10px] text-accent",
         item.kind !== "node"
           ? "absolute top-full left-0 mt-1 max-w-full px-1.5 py-0.5"
           : side === "in"
             ? "min-w-0 max-w-max flex-1"
-            : "pointer-events-none absolute left-full ml-2.5 max-w-12 leading-3.5",
+            : "pointer-events-none absolute left-full ml-2 max-w-12.5 leading-3.5",
       )}
     >
       {value}

@@ -1,4 +1,5 @@
 import { FlaskConical, Pin, PinOff, Play } from "lucide-react";
+import { api } from "@/api/client";
 import type { NodeState } from "@/runs/liveState";
 import { isOver } from "@/runs/paths";
 import type { Run } from "@/runs/useLiveRun";
@@ -18,9 +19,17 @@ export function NodeActions({ run, node, state }: { run: Run; node: string; stat
   const isPlaceholder = run.dry_run && JSON.stringify(state?.outputs ?? {}).includes(PLACEHOLDER);
   const canPin = mayRun && state?.status === "succeeded" && !isPlaceholder;
 
+  const wholeId = run.only?.run ?? run.id;
+  const whole = api.useQuery(
+    "get",
+    "/api/v1/runs/{run_id}/overview",
+    { params: { path: { run_id: wholeId } } },
+    { refetchOnMount: false },
+  ).data;
+
   const trial = (label: string, dry_run: boolean) => {
     const { model, budget_usd, review_writes } = run;
-    const only = { node, run: run.only?.run ?? run.id };
+    const only = { node, run: wholeId };
     const writes = dry_run ? "Its writes are only listed." : "Its writes are real.";
     return (
       <Hint text={`Runs this node alone, as it is now, on what it was given. ${writes}`}>
@@ -40,7 +49,7 @@ export function NodeActions({ run, node, state }: { run: Run; node: string; stat
       {mayEdit && isOver(run.status) && (
         <>
           {/* What a dry run gave may be placeholders, which must not be sent. */}
-          {!run.dry_run && trial("Try this node", false)}
+          {whole && !whole.dry_run && trial("Try this node", false)}
           {trial("Try it dry", true)}
         </>
       )}

@@ -44,7 +44,7 @@ export function RunChoice({ runs }: { runs: Summary[] }) {
   return (
     <Select
       aria-label="Run shown"
-      className="h-7! w-64! py-0! text-xs"
+      className="h-7! w-70! py-0! text-xs"
       value={isListed ? runId : ""}
       onChange={({ target }) => showRun(target.value)}
     >

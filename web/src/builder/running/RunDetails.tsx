@@ -75,7 +75,7 @@ export default function RunDetails({ run, live, isConnected }: Props) {
             {node ?? "Select a node to see its steps"}
           </Tabs.Trigger>
         </Tabs.List>
-        <Items levels={place?.levels ?? []} onChoose={choose} />
+        <Items levels={place?.levels ?? []} choices={choices} onChoose={choose} />
         {run.only && (
           <Button small look="quiet" onClick={() => showRun(run.only?.run, "node")}>
             Back to the whole run

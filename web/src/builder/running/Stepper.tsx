@@ -23,29 +23,28 @@ export function Stepper({ noun, total, at, onChange }: Props) {
   );
 }
 
+type ItemsProps = { levels: Level[]; choices: (number | undefined)[]; onChoose(depth: number, at?: number): void };
+
 /** Which item of each loop around the graph on screen is shown. */
-export function Items({ levels, onChoose }: { levels: Level[]; onChoose(depth: number, at?: number): void }) {
-  return [...levels.entries()].map(
-    ([depth, { node, total, chosen, failed }]) =>
+export function Items({ levels, choices, onChoose }: ItemsProps) {
+  return [...levels.entries()].map(([depth, { node, total, failed }]) => {
+    const chosen = choices[depth];
+    const nextFailed = failed.find((at) => at > (chosen ?? -1)) ?? failed[0];
+    return (
       total > 1 && (
         <fieldset key={depth} aria-label={`Items of ${node}`} className="flex items-center gap-1 text-xs">
           <span className="max-w-32 truncate font-medium">{node}</span>
           <Stepper noun="item" total={total} at={chosen} onChange={(at) => onChoose(depth, at)} />
-          {failed.length > 0 && (
-            <Button
-              small
-              look="quiet"
-              onClick={() => onChoose(depth, failed.find((at) => at > (chosen ?? -1)) ?? failed[0])}
-            >
+          {nextFailed !== undefined && (
+            <Button small look="quiet" onClick={() => onChoose(depth, nextFailed)}>
               Next failed
             </Button>
           )}
-          {chosen !== undefined && (
-            <Button small look="quiet" onClick={() => onChoose(depth)}>
-              All items
-            </Button>
-          )}
+          <Button small look="quiet" disabled={chosen === undefined} onClick={() => onChoose(depth)}>
+            All items
+          </Button>
         </fieldset>
-      ),
-  );
+      )
+    );
+  });
 }

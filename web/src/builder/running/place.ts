@@ -7,7 +7,7 @@ import { groupBy, same } from "../document/json";
 
 export type Entry = Schemas["TimelineEntry"];
 /** One node of the trail. Its scopes are numbered from 0, through all its steps. */
-export type Level = { node: string; total: number; chosen: number | undefined; failed: number[] };
+export type Level = { node: string; total: number; failed: number[] };
 export type Place = {
   trail: readonly string[];
   levels: Level[];
@@ -54,7 +54,7 @@ async function find(run: string, trail: readonly string[], choices: (number | un
     }
     const chosen = scopes.length === 1 ? 0 : choices[depth];
     last = chosen === undefined ? undefined : scopes[chosen];
-    levels.push({ node, total: scopes.length, chosen: last && chosen, failed });
+    levels.push({ node, total: scopes.length, failed });
     if (!last) return { trail, levels, scope: undefined, steps: new Map() };
     scope = `${last.path}${last.index}`;
   }
