@@ -436,3 +436,9 @@ def test_an_agent_that_needs_another_input_fails_its_test(report):
 def test_a_run_that_waits_cannot_be_recorded(recorded):
     with pytest.raises(Conflict, match="is waiting"):
         recorded("nodes:\n  ask: {block: flow.review, with: {value: 1}}\n")
+
+
+@pytest.mark.parametrize("name", ["Roll #2", "rolls[0].first", "100%23"])
+def test_a_name_is_not_taken_for_a_firing_or_an_item(recorded, name):
+    made = recorded(f"nodes:\n  '{name}': {{block: random.number}}\noutputs:\n  it: '[\"{name}\"].result'\n")
+    assert [made.differences(), made.differences((name, "roll"))] == ["", ""]

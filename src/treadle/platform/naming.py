@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from treadle.graph.values import Json
 from treadle.sdk.journal import Record
@@ -22,7 +22,8 @@ def step_name(scope: str, node: str, firing: int) -> str:
 
 
 def _fired(node: str, firing: int) -> str:
-    return f"{node}#{firing + 1}" if firing else node
+    name = re.sub(r"[#\[\]%]", lambda match: quote(match[0]), node)  # Or `Step #2` would pass for a second firing.
+    return f"{name}#{firing + 1}" if firing else name
 
 
 def call_name(record: Record) -> str:
