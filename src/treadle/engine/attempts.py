@@ -20,6 +20,8 @@ from treadle.sdk.block import Block
 from treadle.sdk.errors import NoReply
 from treadle.sdk.journal import JournalError
 
+TIMED_OUT = "Timed out after"
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -118,7 +120,7 @@ class Attempts:
                 return ()
         except TimeoutError:
             if limit.expired():
-                raise NoReply(f"Timed out after {self._node.timeout:g} seconds.") from None
+                raise NoReply(f"{TIMED_OUT} {self._node.timeout:g} seconds.") from None
             raise
         except BaseExceptionGroup as group:
             # A block's own TaskGroup wraps what its calls raise.

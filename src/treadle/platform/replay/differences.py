@@ -48,7 +48,7 @@ def as_text(differences: Sequence[Difference]) -> str:
 def unrecorded_call(step: str, effect: Effect, name: str, request: Json, recorded: Call | None) -> Difference:
     what = "review" if effect == "review" else "model call" if name == "model" else f"{effect} ({name})"
     if recorded is None:
-        return Difference(step, f"This {what} is not in the recording.", _marked("+", request))
+        return Difference(step, f"This {what} is not in the recording.", marked("+", request))
     changed, before = "value" if effect == "review" else "request", recorded.request
     if effect != "review" and isinstance(request, dict) and isinstance(before, dict):
         keys = (key for key in before | request if fingerprint(before.get(key)) != fingerprint(request.get(key)))
@@ -65,25 +65,6 @@ def first_changed_step(recorded: Sequence[Step], played: Sequence[Step], tape: T
                 return Difference(name, f"The step fails: {now['error']}")
             return Difference(name, "The step gives something else.", diff(then, _like(then, now)))
     return None
-
-
-def changed_writes(played: Sequence[Step], tape: Tape) -> Iterator[Difference]:
-    """Those that were not made, or were made the other way round in one scope."""
-    turns = {}
-    for entry in (each for each in tape.entries if each.call.write):
-        if not entry.is_used:
-            yield Difference(
-                entry.step, f"This write ({entry.call.name}) is no longer made.", _marked("-", entry.call.request)
-            )
-        elif entry.call.write != "state":
-            turns[entry.step] = entry.turn
-    latest: dict[str, tuple[int, str]] = {}
-    for name in reversed(dict.fromkeys(step.step for step in reversed(played))):
-        if (turn := turns.get(tape.recorded_name(name))) is not None:
-            scope = name.rpartition("].")[0]
-            if (other := latest.get(scope, (-1, "")))[0] > turn:
-                yield Difference(name, f"Its write now comes after that of '{other[1]}'. It was recorded before it.")
-            latest[scope] = max(other, (turn, name))
 
 
 def changed_outcome(expected: Expected, outcome: dict[str, Json], judge: Judge) -> Iterator[Difference]:
@@ -115,7 +96,7 @@ def diff(before: Json, after: Json) -> str:
     return _cut([" …" if line.startswith("@@") else f"{line[0]} {line[1:]}" for line in lines])
 
 
-def _marked(sign: str, value: Json) -> str:
+def marked(sign: str, value: Json) -> str:
     return _cut([f"{sign} {line}" for line in _lines(value)])
 
 

@@ -127,7 +127,9 @@ class PlayedCalls(Calls):
                 raise
 
     def time_limit(self) -> asyncio.Timeout:
-        limit = super().time_limit()
+        # Steps wait for their turns, however slow the others are, so the real clock says nothing of most of them.
+        may_be_live = self._playback.is_updating and not (self.node.body or self.node.agent)
+        limit = super().time_limit() if may_be_live or self._tape.overran(self._step) else asyncio.timeout(None)
         if self.node.timeout is not None:
             self._playback.time_limits[self.path] = self.node.timeout, limit
         return limit

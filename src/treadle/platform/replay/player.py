@@ -24,7 +24,7 @@ from treadle.platform.catalogue import Runnable
 from treadle.platform.choices import Choices
 from treadle.platform.credentials import secrets_of
 from treadle.platform.home import Home
-from treadle.platform.replay.differences import Difference, changed_outcome, changed_writes, first_changed_step
+from treadle.platform.replay.differences import Difference, changed_outcome, first_changed_step
 from treadle.platform.replay.expectations import Judge, Ruling, is_same
 from treadle.platform.replay.offline import MemoryFiles, MemoryJournal
 from treadle.platform.replay.played_calls import Playback, PlayedCalls
@@ -34,6 +34,7 @@ from treadle.platform.replay.tape import Tape
 from treadle.platform.replay.test_file import AgentTest, KeptRuling
 from treadle.platform.replay.timeline import steps_of
 from treadle.platform.replay.turns import Turns
+from treadle.platform.replay.writes import changed_writes
 from treadle.platform.settings import Settings
 from treadle.sdk.credentials import Credential
 from treadle.sdk.services import Models, Services, State

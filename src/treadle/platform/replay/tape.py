@@ -3,7 +3,9 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from urllib.parse import unquote
 
+from treadle.engine.attempts import TIMED_OUT
 from treadle.engine.plan import Plan
 from treadle.graph.values import Json
 from treadle.platform.replay.portable import fingerprint
@@ -18,7 +20,11 @@ class Entry:
     turn: int
     call: Call
     key: str
-    is_used: bool = False
+    used_by: str | None = None
+
+    @property
+    def is_used(self) -> bool:
+        return self.used_by is not None
 
 
 class Tape:
@@ -33,7 +39,9 @@ class Tape:
         self._orphans: dict[str, list[Entry]] = defaultdict(list)
         """By place, those whose node the agent no longer has."""
         self._aliases: dict[str, str] = {}
-        self._scope_aliases: dict[str, str] = {}
+        self._plan = plan
+        cut_off = {name for each in self.entries if each.call.cut for name in lineage(each.step)}
+        self._overran = {each.step for each in steps if (each.error or "").startswith(TIMED_OUT)} - cut_off
         self._is_gone = {node: not _has_node(plan, node) for node in {node_of(each.step) for each in self.entries}}
         for entry in self.entries:
             self._by_request[entry.key].append(entry)
@@ -43,8 +51,13 @@ class Tape:
 
     def recorded_name(self, step: str) -> str:
         """A step that took over another's call, as after a rename, stands in its place from then on."""
-        scope, node = _split(step)
-        return self._aliases.get(step) or self._scope_aliases.get(scope, scope) + node
+        if step in self._aliases or not (around := lineage(step)[:-1]):
+            return self._aliases.get(step, step)
+        return self.recorded_name(around[-1]) + step.removeprefix(around[-1])
+
+    def overran(self, step: str) -> bool:
+        """It timed out in a block's own code, where no call marks the moment."""
+        return self.recorded_name(step) in self._overran
 
     def take(self, step: str, effect: Effect, name: str, request: Json, *, is_shared: bool = True) -> Entry | None:
         """The result of a call that is not `is_shared`, such as a random number, is its own step's alone."""
@@ -63,11 +76,12 @@ class Tape:
         return (mine or same)[-1] if same and is_shared and effect != "write" else None
 
     def use(self, entry: Entry, step: str) -> Entry:
-        entry.is_used = True
+        entry.used_by = step
         self._aliases.setdefault(step, entry.step)
-        (scope, node), (recorded_scope, recorded_node) = _split(step), _split(entry.step)
-        if node == recorded_node and self._is_gone[node_of(entry.step)]:
-            self._scope_aliases.setdefault(scope, recorded_scope)
+        if self._is_gone[node_of(entry.step)] and _place(step) == _place(entry.step):
+            for now, then in zip(lineage(step)[:-1], lineage(entry.step), strict=False):
+                if not _has_node(self._plan, node_of(then)):
+                    self._aliases.setdefault(now, then)
         return entry
 
     def nearest(self, step: str, effect: Effect, name: str) -> Entry | None:
@@ -79,7 +93,7 @@ class Tape:
     def _of_renamed_nodes(self, step: str) -> list[Entry]:
         # Where only the loop around it was renamed, the node's own name still tells.
         unused = (each for each in self._orphans.get(_place(step), ()) if not each.is_used)
-        return sorted(unused, key=lambda each: _split(each.step)[1] != _split(step)[1])
+        return sorted(unused, key=lambda each: node_of(each.step)[-1] != node_of(step)[-1])
 
     def _could_be(self, entry: Entry, step: str) -> bool:
         return self._is_gone[node_of(entry.step)] or node_of(entry.step) == node_of(step)
@@ -87,12 +101,12 @@ class Tape:
 
 def node_of(step: str) -> tuple[str, ...]:
     """The names from the top graph down: `digest[2].summary` is ("digest", "summary")."""
-    return tuple(re.sub(r"#\d+$", "", name) for name in re.split(r"\[\d+\]\.", step))
+    return tuple(unquote(re.sub(r"#\d+$", "", name)) for name in re.split(r"\[\d+\]\.", step))
 
 
-def _split(step: str) -> tuple[str, str]:
-    scope, joint, node = step.rpartition("].")
-    return scope + joint, node
+def lineage(step: str) -> list[str]:
+    """The steps around it, and itself: `digest[2].summary` is ["digest", "digest[2].summary"]."""
+    return [*(step[: match.start()] for match in re.finditer(r"\[", step)), step]
 
 
 def _place(step: str) -> str:
