@@ -8,7 +8,14 @@ export default defineConfig({
   plugins: [react(), tailwindcss()],
   resolve: { tsconfigPaths: true },
   // Nothing is inlined, since the Content-Security-Policy allows no data: fonts.
-  build: { outDir: "../src/treadle/server/web", emptyOutDir: true, assetsInlineLimit: 0, chunkSizeWarningLimit: 700 },
+  build: {
+    outDir: "../src/treadle/server/web",
+    emptyOutDir: true,
+    assetsInlineLimit: 0,
+    chunkSizeWarningLimit: 700,
+    // Libraries carry directives for React's compiler, which mean nothing once bundled.
+    rolldownOptions: { onwarn: (warning, warn) => warning.code === "MODULE_LEVEL_DIRECTIVE" || warn(warning) },
+  },
   server: {
     proxy: { "/api": { target: server }, "/sso": { target: server } },
     fs: { allow: [".", "../examples"] },

@@ -75,14 +75,9 @@ def configure_logging() -> None:
     as_json = settings.log_format == "json" or (settings.log_format == "auto" and not sys.stderr.isatty())
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter(as_json=as_json, exception_text=settings.log_exception_text))
-    # Below these levels, libraries log URLs, headers and bodies. Some set their own level, so the handler decides.
-    floors = {"treadle": logging.DEBUG, "uvicorn": logging.INFO}
-    handler.addFilter(lambda record: record.levelno >= floors.get(record.name.partition(".")[0], logging.WARNING))
+    # Below warnings, libraries log URLs, headers and bodies. Some set their own level, so the handler decides.
+    handler.addFilter(lambda record: record.levelno >= logging.WARNING or record.name.partition(".")[0] == "treadle")
     handler.setLevel(level)
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
-    for name, floor in floors.items():
-        logging.getLogger(name).setLevel(max(level, floor))
-    # DBOS adds a handler of its own unless it finds one.
-    dbos = logging.getLogger("dbos")
-    dbos.handlers, dbos.propagate = [handler], False
+    logging.getLogger("treadle").setLevel(level)

@@ -15,15 +15,17 @@ import { enter, isReadOnly, select, useBuilder } from "../store";
 import { closePalette, openPalette } from "../view";
 import { move } from "./actions";
 import { type CardNode, CardView } from "./CardView";
-import { cardId } from "./cards";
+import { cardId, SIZE } from "./cards";
 import { DrawnLink } from "./DrawnLink";
 import { edgesOf, type LinkEdge, nodesOf } from "./elements";
+import { LinkView } from "./LinkView";
 import { cardWith, finishLink, refusalOf } from "./linking";
 import { useViewing, ZOOM } from "./viewing";
 import "./canvas.css";
 
+const EDGE_TYPES = { default: LinkView };
 const NODE_TYPES = { card: CardView };
-const GRID: [number, number] = [4, 4];
+const GRID: [number, number] = [SIZE.grid, SIZE.grid];
 const ADDING_KEYS = ["Shift", "Control", "Meta"];
 const MINIMAP = { width: 156, height: 104 };
 const CARDS_WITHOUT_MINIMAP = 3;
@@ -86,6 +88,7 @@ export function Canvas({ viewport, onViewport }: Props) {
       nodes={drawn.nodes}
       edges={drawn.edges}
       nodeTypes={NODE_TYPES}
+      edgeTypes={EDGE_TYPES}
       onNodesChange={onNodesChange}
       onEdgesChange={onEdgesChange}
       onNodeDoubleClick={(_, { data: { card } }) => card.opens && enter(card.item.name)}
