@@ -8,9 +8,9 @@ import { allows } from "@/library/rights";
 import { ButtonLink } from "@/ui/Button";
 import { Confirm } from "@/ui/Dialog";
 import { Menu, MenuItem, MenuLine } from "@/ui/Menu";
+import { saveAs } from "@/ui/saveAs";
 import { toast } from "@/ui/toast";
 import type { Agent } from "./agent";
-import { saveAs } from "./saveAs";
 
 export function AgentActions({ agent }: { agent: Agent }) {
   const navigate = useNavigate();

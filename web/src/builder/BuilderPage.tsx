@@ -1,6 +1,6 @@
-import { lazy, Suspense } from "react";
+import { type KeyboardEvent, lazy, Suspense } from "react";
 import { useParams } from "react-router";
-import { DropTarget } from "@/library/DropTarget";
+import { DropTarget } from "@/ui/DropTarget";
 import { Page } from "@/ui/layout";
 import { Failed, Loading } from "@/ui/states";
 import { useBorrowing } from "./borrowing";
@@ -23,6 +23,12 @@ export default function BuilderPage() {
   const { session, error, retry } = useOpening(useParams().agentId);
   if (session !== undefined) return <Builder key={session} />;
   return <Page title="Build">{error ? <Failed error={error} onRetry={retry} /> : <Loading />}</Page>;
+}
+
+/** Unless a field or a menu had a use for the key. A button's tooltip is no reason to stay. */
+function leaveOnEscape({ key, defaultPrevented, target, currentTarget }: KeyboardEvent) {
+  const isButton = target instanceof HTMLButtonElement && currentTarget.contains(target);
+  if (key === "Escape" && (isButton || !defaultPrevented)) focusCanvas();
 }
 
 function Builder() {
@@ -54,7 +60,7 @@ function Builder() {
             id="inspector"
             aria-label="Inspector"
             tabIndex={-1}
-            onKeyDown={(event) => event.key === "Escape" && !event.defaultPrevented && focusCanvas()}
+            onKeyDown={leaveOnEscape}
             className="relative shrink-0 overflow-y-auto bg-surface outline-none max-md:h-2/5 max-md:border-t md:w-88 md:border-l"
           >
             <Inspector />

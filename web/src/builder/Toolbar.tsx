@@ -16,11 +16,11 @@ import {
 import { useEffect, useRef, useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { useShallow } from "zustand/react/shallow";
-import { saveAs } from "@/agent/saveAs";
 import { Button, buttonClass, IconButton } from "@/ui/Button";
 import { Dialog, DialogActions } from "@/ui/Dialog";
 import { Field, Form, Input } from "@/ui/fields";
 import { Menu, MenuItem, MenuLine } from "@/ui/Menu";
+import { saveAs } from "@/ui/saveAs";
 import { Badge } from "@/ui/tones";
 import { SHORTCUTS } from "./canvas/useShortcuts";
 import { asText } from "./document/json";

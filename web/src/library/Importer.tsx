@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { useNavigate } from "react-router";
+import { DropTarget } from "@/ui/DropTarget";
+import { FileButton } from "@/ui/FileButton";
 import { toast } from "@/ui/toast";
-import { DropTarget } from "./DropTarget";
-import { FileButton } from "./FileButton";
 import { type Imported, ImportReport } from "./ImportReport";
 import { importFile } from "./importFile";
 

@@ -6,10 +6,10 @@ import { allows } from "@/library/rights";
 import { Confirm } from "@/ui/Dialog";
 import { Section } from "@/ui/layout";
 import { Menu, MenuItem } from "@/ui/Menu";
+import { saveAs } from "@/ui/saveAs";
 import { Time } from "@/ui/Time";
 import { toast } from "@/ui/toast";
 import type { Agent } from "../agent";
-import { saveAs } from "../saveAs";
 
 const DRAFTS = "/api/v1/agents/{agent_id}/drafts";
 

@@ -1,6 +1,6 @@
 import { Plus, Workflow } from "lucide-react";
-import { FileButton } from "@/library/FileButton";
 import { Button } from "@/ui/Button";
+import { FileButton } from "@/ui/FileButton";
 import { AGENT_FILES, importInto } from "../importing";
 import { isReadOnly, useBuilder } from "../store";
 import { openPalette } from "../view";

@@ -1,6 +1,6 @@
 import { Upload } from "lucide-react";
 import { type ComponentProps, useRef } from "react";
-import { Button } from "@/ui/Button";
+import { Button } from "./Button";
 
 type Props = ComponentProps<typeof Button> & { accept?: string; multiple?: boolean; onFiles(files: File[]): void };
 
