@@ -163,3 +163,21 @@ def test_each_recorded_example_replays(test):
 def test_each_example_has_a_recorded_test():
     tested = {read_test(Path(each).read_bytes(), each).agent for each in find_tests(EXAMPLES)}
     assert tested == {path.name for path in EXAMPLES.glob("*.yaml") if ".test." not in path.name}
+
+
+def test_an_update_reads_back_the_state_that_it_changed(cli, agent_file, model, tmp_path):
+    agent = agent_file("""
+    nodes:
+      first: {block: ai.chat, with: {prompt: I am Ann.}}
+      second: {block: ai.chat, with: {prompt: "Who am I?"}, after: first.text}
+      keep: {block: state.set, with: {key: name, value: Ann}}
+      kept: {block: state.get, with: {key: name}, after: keep.value}
+    outputs: {answer: second.text, name: kept.value}
+    """)
+    model.reply = lambda request: request["messages"][0]["content"]
+    treadle.load(agent).run(id="first")
+    cli("record", "first", "-o", test := tmp_path / "agent.test.yaml")
+    edit(agent, "Ann", "Bo")
+    assert cli("test", test, "--update").code == 0
+    assert yaml.safe_load(test.read_text())["expect"]["outputs"] == {"answer": ["I am Bo."], "name": ["Bo"]}
+    assert_replays(test)

@@ -141,3 +141,15 @@ def test_a_pinned_value_keeps_its_secret_only_for_a_run_that_has_it(run, server)
     run(agent, {"token": "first-secret"}, pins={"line": "first"})
     run(agent, {"token": "other-secret"}, pins={"line": "first"})
     assert [each.query["q"] for each in server.received[1:]] == [["key first-secret"], ["key [secret:inputs/token]"]]
+
+
+def test_a_placeholder_is_not_pinned_into_a_run_that_would_send_it(run, server):
+    agent = f"""
+    nodes:
+      make: {{block: http.request, with: {{url: {server.url}, method: POST}}}}
+      tell: {{block: http.request, with: {{url: {server.url}, method: POST}}, links: {{json.id: make.body.id}}}}
+    """
+    run(agent, id="dry", dry_run=True)
+    with pytest.raises(treadle.InputError, match="only a dry run"):
+        run(agent, pins={"make": "dry"})
+    assert (len(run(agent, pins={"make": "dry"}, dry_run=True).writes), server.received) == (1, [])

@@ -442,3 +442,35 @@ def test_a_run_that_waits_cannot_be_recorded(recorded):
 def test_a_name_is_not_taken_for_a_firing_or_an_item(recorded, name):
     made = recorded(f"nodes:\n  '{name}': {{block: random.number}}\noutputs:\n  it: '[\"{name}\"].result'\n")
     assert [made.differences(), made.differences((name, "roll"))] == ["", ""]
+
+
+def test_a_changed_default_is_caught_unless_the_run_gave_that_input(recorded, server):
+    server.routes["/post"] = ""
+    agent = """
+inputs: {to: {type: string, default: staff}}
+nodes:
+  send: {block: http.request, with: {url: URL/post, method: POST}, links: {json.to: inputs.to}}
+"""
+    made = recorded(agent)
+    assert made.differences() == ""
+    assert "its body changed" in made.differences(("staff", "everyone"))
+    assert recorded(agent, {"to": "me"}).differences(("staff", "everyone")) == ""
+
+
+def test_another_credential_or_none_is_caught(recorded, server, monkeypatch):
+    monkeypatch.setenv("TREADLE_CREDENTIAL_SANDBOX", "sandbox-key")
+    server.routes["/post"] = ""
+    made = recorded(WRITE.replace("POST}", "POST}, credential: sandbox"), then=approve_all, review_writes=True)
+    assert made.differences() == ""
+    for edit in ("credential: live", "idempotent: false"):
+        assert "its credential changed" in made.differences(("credential: sandbox", edit))
+
+
+@pytest.mark.parametrize("is_bound", [False, True])
+def test_an_optional_credential_is_there_if_it_was(recorded, server, monkeypatch, is_bound):
+    if is_bound:
+        monkeypatch.setenv("TREADLE_CREDENTIAL_API", "some-key")
+    server.routes["/post"] = ""
+    node = "{block: autogpt.web_request, credential: api, with: {url: URL/post, credentials_optional: true}}"
+    made = recorded(f"dialect: autogpt\nnodes:\n  send: {node}\n")
+    assert (len(server.received), made.differences()) == (is_bound, "")

@@ -55,7 +55,14 @@ class Calls:
     def path(self) -> str:
         return step_path(self.scope, self.node.name, self.firing)
 
+    @property
+    def slot(self) -> str | None:
+        """That of the credential which the step's calls can use, if it has one."""
+        return self.node.credential if self.node.credential in self.run.services.credentials else None
+
     def record(self, kind: Kind, data: dict[str, Json], values: Sequence[bytes] = (), cost: int = 0) -> Record:
+        if self.slot and "call" in data:
+            data = {**data, "credential": self.slot}
         record = Record(kind, self.scope, self.node.name, self.firing, data, values, cost)
         self.run.append(record)
         self.run.track_writes(record)

@@ -11,7 +11,7 @@ def lacked_a_result(step: Step, memory: StepMemory | None) -> bool:
     if memory and memory.children:
         return False
     on_pins = [value for sink, value in zip(step.wired.sinks, step.inputs, strict=True) if sink.path]
-    return bool(memory and memory.has_held_a_write) or _holds_placeholder(on_pins)
+    return bool(memory and memory.has_held_a_write) or holds_placeholder(on_pins)
 
 
 def placeholders(plan: NodePlan) -> Emissions:
@@ -21,7 +21,7 @@ def placeholders(plan: NodePlan) -> Emissions:
     return [(pin, PLACEHOLDER) for pin in pins]
 
 
-def _holds_placeholder(value: Json) -> bool:
+def holds_placeholder(value: Json) -> bool:
     if isinstance(value, dict | list):
-        return any(map(_holds_placeholder, value.values() if isinstance(value, dict) else value))
+        return any(map(holds_placeholder, value.values() if isinstance(value, dict) else value))
     return isinstance(value, str) and PLACEHOLDER in value

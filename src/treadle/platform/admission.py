@@ -69,7 +69,7 @@ def admit_new(home: Home, owner: str, run_id: str, request: RunRequest, *, holde
     mask, now = make_mask(secret, credentials), time.time()
     records = [Record("start", values=[mask.encode(inputs | dict.fromkeys(secret, "[secret]"))])]
     if request.pins:
-        pins = mask.encode_members(read_pins(home, owner, runnable, request.pins, mask))
+        pins = mask.encode_members(read_pins(home, owner, runnable, request.pins, mask, is_dry=options.dry_run))
         records[0] = Record("start", data={"pins": dict(request.pins)}, values=[*records[0].values, pins])
     if request.only:
         records[0].data = {**records[0].data, "only": dict(request.only)}

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from pydantic_core import from_json
 
+from treadle.engine.dry_run import holds_placeholder
 from treadle.engine.secrets import Mask
 from treadle.errors import InputError, did_you_mean
 from treadle.graph.values import Json
@@ -18,12 +19,20 @@ Firings = list[list[dict[str, Json]]]
 """For each firing, what it emitted, by pin, each time that it did."""
 
 
-def read_pins(home: Home, owner: str, runnable: Runnable, sources: Mapping[str, str], mask: Mask) -> dict[str, Firings]:
+def read_pins(
+    home: Home, owner: str, runnable: Runnable, sources: Mapping[str, str], mask: Mask, *, is_dry: bool
+) -> dict[str, Firings]:
     """`sources` has a run's id for each node of the top graph, and `mask` is the new run's."""
     nodes = runnable.agent.graph.nodes
     for node in sources.keys() - nodes.keys():
         raise InputError(f"There is no node '{node}' in the top graph to pin.{did_you_mean(node, nodes)}")
-    return {node: _firings(home, owner, node, run_id, mask) for node, run_id in sources.items()}
+    pins = {node: _firings(home, owner, node, run_id, mask) for node, run_id in sources.items()}
+    for node in (each for each in pins if not is_dry and holds_placeholder(pins[each])):
+        raise InputError(
+            f"In run {sources[node]}, node '{node}' gave the placeholder of a write that was not sent, "
+            "so only a dry run can use its output."
+        )
+    return pins
 
 
 def _firings(home: Home, owner: str, node: str, run_id: str, mask: Mask) -> Firings:

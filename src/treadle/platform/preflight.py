@@ -21,14 +21,14 @@ from treadle.services.models.providers import NEEDS_KEY
 def check_ready(runnable: Runnable, options: RunOptions, bound: Mapping[str, Credential], models: UserModels) -> None:
     if runnable.gaps:
         raise InvalidAgent(runnable.gaps)
-    needed = {node.credential: node for node in runnable.agent.reachable_nodes() if not _may_lack_credential(node)}
+    needed = {node.credential: node for node in runnable.agent.reachable_nodes() if not may_lack_credential(node)}
     faults = [
         f"Node '{node.name}' needs the credential '{slot}'. {_how_to_add(slot, models)}"
         for slot, node in needed.items()
         if slot and slot not in bound
     ]
     for (model, has_key, is_optional), node in {
-        (model, bool(node.credential), _may_lack_credential(node)): node for node, model in models_of(runnable, options)
+        (model, bool(node.credential), may_lack_credential(node)): node for node, model in models_of(runnable, options)
     }.items():
         try:
             if _is_adapter(node) and not options.model and (reason := why_unavailable(model)):
@@ -54,7 +54,7 @@ def _is_adapter(node: Node) -> bool:
     return node.block.startswith(ADAPTER_PREFIX)
 
 
-def _may_lack_credential(node: Node) -> bool:
+def may_lack_credential(node: Node) -> bool:
     return _is_adapter(node) and node.values.get("credentials_optional") is True
 
 

@@ -54,7 +54,7 @@ class AgentState:
         if change["change"] == "append":
             query = select(state.c.value).where(state.c.key == key).with_for_update()
             before = from_json(connection.execute(query).scalar_one())
-            value = _appended(before, value, change["keep"])
+            value = appended(before, value, change["keep"])
         connection.execute(update(state).where(state.c.key == key).values(value=to_json(value).decode()))
 
     def confirm_claims(self, connection: Connection) -> None:
@@ -85,11 +85,11 @@ class HeldState(AgentState):
             for record in read_records(connection, self.run_id, *is_change):
                 change, (name, new) = record.data, from_json(record.values[0])
                 if change["change"] != "claim" and (name, change.get("shared", False)) == (key, shared):
-                    value = _appended(value, new, change["keep"]) if change["change"] == "append" else new
+                    value = appended(value, new, change["keep"]) if change["change"] == "append" else new
         return value
 
 
-def _appended(before: Json, items: list[Json], keep: int) -> list[Json]:
+def appended(before: Json, items: list[Json], keep: int) -> list[Json]:
     whole = [*(before if isinstance(before, list) else []), *items]
     return whole[max(len(whole) - keep, 0) :]
 

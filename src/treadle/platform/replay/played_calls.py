@@ -2,7 +2,7 @@
 
 import asyncio
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import NoReturn
 
@@ -24,6 +24,7 @@ from treadle.platform.replay.turns import Turns
 from treadle.sdk.context import Decision
 from treadle.sdk.errors import BlockError, NoReply
 from treadle.sdk.journal import Record, ReviewKind
+from treadle.store.state import appended
 
 _SAMPLES = ("now", "random", SLEEP)
 _NO_CLOCK = 1_800_000_000.0
@@ -42,6 +43,10 @@ class Playback:
     obstacles: list[Difference] = field(default_factory=list)
     """Why an update cannot be trusted."""
     time_limits: dict[str, tuple[float, asyncio.Timeout]] = field(default_factory=dict)
+    state: dict[Hashable, Json] = field(default_factory=dict)
+    """Each value that the run has read or set, as it would now be stored."""
+    changed_state: set[Hashable] = field(default_factory=set)
+    """The keys that an update wrote differently, so that the recording no longer tells what they hold."""
 
     def sample(self, step: str, name: str, number: int) -> float:
         """For a new node. It is the same in every replay, so it fails a test only if it changes the result."""
@@ -67,9 +72,14 @@ class PlayedCalls(Calls):
         await self._playback.turns.before_delivery(self._step, self._tape.recorded_name(self._step), self._task)
 
     async def read(self, name: str, request: Json, perform: Perform, *, durable: bool = True) -> Json:
+        state_key = (request["get"], request["shared"]) if name == "state" and _is_state_read(request) else None
+
         async def play(key: str) -> Json:
             asked = self._as_recorded(request)
-            if entry := self._tape.take(self._step, "read", name, asked, is_shared=name not in _SAMPLES):
+            entry = self._tape.take(self._step, "read", name, asked, is_shared=name not in _SAMPLES)
+            if state_key in self._playback.changed_state:
+                return self._playback.state[state_key]
+            if entry:
                 return 0 if name == SLEEP else await self._result(entry)
             if name in _SAMPLES:
                 return self._playback.sample(self._step, name, len(self.memory.calls))
@@ -77,7 +87,10 @@ class PlayedCalls(Calls):
             self._need_real_secrets(asked)
             return await perform(key)
 
-        return await super().read(name, request, play, durable=durable)
+        result = await super().read(name, request, play, durable=durable)
+        if state_key and state_key not in self._playback.changed_state:
+            self._playback.state[state_key] = result
+        return result
 
     async def write(
         self, name: str, request: Json, perform: Perform, given: Callable[[Json], Json] = lambda value: value
@@ -85,7 +98,7 @@ class PlayedCalls(Calls):
         (encoded, digest), call = self._describe(request), f"{name}#{self._counts[name] + 1}"
         known = self.memory.calls.get(call)
         if not (known and known.outcome and known.digest == digest):
-            asked, data = portable_request(encoded), {"call": call, "digest": digest, "effect": "write"}
+            asked, data = portable_request(encoded, self.slot), {"call": call, "digest": digest, "effect": "write"}
             entry = self._tape.take(self._step, "write", name, asked) or self._unrecorded("write", name, asked)
             if entry and not entry.call.held:
                 self.record("intent", data, [encoded])
@@ -101,8 +114,16 @@ class PlayedCalls(Calls):
         calls_before = len(self.memory.calls)
         await super().change_state(change, key, value)
         asked = state_request(change, *portable(self._describe([key, value])[0]))
-        if len(self.memory.calls) > calls_before and not self._tape.take(self._step, "write", "state", asked):
+        if len(self.memory.calls) == calls_before:
+            return
+        state, state_key = self._playback.state, (key, change.get("shared", False))
+        if change["change"] == "set":
+            state[state_key] = value
+        elif change["change"] == "append" and state_key in state:
+            state[state_key] = appended(state[state_key], value, change["keep"])
+        if not self._tape.take(self._step, "write", "state", asked):
             self._unrecorded("write", "state", asked)
+            self._playback.changed_state |= state.keys() & {state_key}
 
     def ask(self, call: str, kind: ReviewKind, value: Json, message: str, deadline: float | None = None) -> Decision:
         try:
@@ -157,7 +178,7 @@ class PlayedCalls(Calls):
             await asyncio.Future()
 
     def _as_recorded(self, request: Json) -> Json:
-        return portable_request(self._describe(request)[0])
+        return portable_request(self._describe(request)[0], self.slot)
 
     def _unrecorded(self, effect: Effect, name: str, request: Json) -> Entry | None:
         """Fails the step. In an update, gives the call that this one replaces, if there is one."""
@@ -184,3 +205,8 @@ class PlayedCalls(Calls):
                     Difference(self._step, f"A live read needs the secret '{name}'. {how}.")
                 )
                 raise BlockError(self._playback.obstacles[-1].summary, permanent=True)
+
+
+def _is_state_read(request: Json) -> bool:
+    """A user's block may name a call of its own `state`."""
+    return isinstance(request, dict) and request.keys() == {"get", "shared"}

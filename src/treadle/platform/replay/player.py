@@ -24,6 +24,7 @@ from treadle.platform.catalogue import Runnable
 from treadle.platform.choices import Choices
 from treadle.platform.credentials import secrets_of
 from treadle.platform.home import Home
+from treadle.platform.preflight import may_lack_credential
 from treadle.platform.replay.differences import Difference, changed_outcome, first_changed_step
 from treadle.platform.replay.expectations import Judge, Ruling, is_same
 from treadle.platform.replay.offline import MemoryFiles, MemoryJournal
@@ -84,6 +85,18 @@ def kept_ruling(rulings: list[KeptRuling], criterion: str, value: Json) -> Rulin
     return Ruling(False, "none has been asked about this value. `treadle test --update` asks, and keeps the ruling.")
 
 
+def _slots_to_fill(test: AgentTest, runnable: Runnable) -> set[str]:
+    """An optional credential that the run did without stays missing."""
+    requests = (call.request for step in test.steps for call in step.calls)
+    used = [each["credential"] for each in requests if isinstance(each, dict) and "credential" in each]
+    nodes = runnable.agent.reachable_nodes()
+    return {
+        each.credential
+        for each in nodes
+        if each.credential and (each.credential in used or not may_lack_credential(each))
+    }
+
+
 class Player:
     def __init__(self, test: AgentTest, runnable: Runnable, settings: Settings, outside: Outside | None = None) -> None:
         if runnable.gaps:
@@ -92,7 +105,7 @@ class Player:
         self._test, self._runnable, self._outside = test, runnable, outside
         real_credentials = dict(outside.credentials) if outside else {}
         self._secret_inputs = dict(outside.secret_inputs) if outside else {}
-        unbound = {slot: f"credentials/{slot}" for slot in runnable.slots if slot not in real_credentials}
+        unbound = {slot: f"credentials/{slot}" for slot in _slots_to_fill(test, runnable) - real_credentials.keys()}
         made_up = {slot: Credential("api_key", str(stand_in(f"{name}/secret"))) for slot, name in unbound.items()}
         self._credentials = made_up | real_credentials
         names = secrets_named_in(test.model_dump()) | {f"{name}/secret": False for name in unbound.values()}

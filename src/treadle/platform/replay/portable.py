@@ -26,9 +26,11 @@ def portable_text(text: str) -> str:
     return str(portable(to_json(text)))
 
 
-def portable_request(encoded: bytes) -> Json:
-    """Also hides a key that was typed into a header instead of being kept as a credential."""
+def portable_request(encoded: bytes, slot: str | None) -> Json:
+    """Names the credential's slot, and hides a key that was typed into a header instead of being kept in one."""
     request = portable(encoded)
+    if slot and isinstance(request, dict):
+        request.setdefault("credential", slot)
     if isinstance(request, dict) and isinstance(headers := request.get("headers"), dict):
         for name, value in headers.items():
             if _SENSITIVE_HEADER.search(name) and not _MARKER.search(str(value)):

@@ -1,5 +1,6 @@
 """Makes a test from a run's journal."""
 
+import json
 from collections.abc import Iterator, Sequence
 
 from pydantic_core import to_json
@@ -8,9 +9,11 @@ from treadle.engine.http_calls import pack
 from treadle.engine.run_state import RunOptions
 from treadle.engine.secrets import Mask
 from treadle.errors import Conflict, InputError, TooLarge
+from treadle.graph.parse import parse_agent
 from treadle.graph.values import Json
 from treadle.platform.home import Home
 from treadle.platform.masks import mask_of, secret_inputs_of
+from treadle.platform.replay.expectations import is_same
 from treadle.platform.replay.portable import fingerprint, portable, portable_text
 from treadle.platform.replay.test_file import AgentTest, Step, read_test, write_test
 from treadle.platform.replay.timeline import steps_of
@@ -19,7 +22,7 @@ from treadle.sdk.journal import Record
 from treadle.sdk.services import Files
 from treadle.store.files import handles_in
 from treadle.store.records import read_records
-from treadle.store.runs import find_run
+from treadle.store.runs import find_run, read_document
 
 SHORTENED = "$sha256"
 MOST_VALUES = 20
@@ -36,11 +39,16 @@ def record_run(home: Home, owner: str, run_id: str) -> AgentTest:
         if row.status not in ("succeeded", "failed"):
             raise Conflict(f"Run {run_id} is {row.status}. Only a run that succeeded or failed can become a test.")
         records = list(read_records(connection, run_id))
+        declared = parse_agent(json.loads(read_document(connection, row.document)))[0].inputs
     mask, start = mask_of(home, row), records[0]
+    # An input at its default is left out, so that a change of the default shows.
+    defaults = {name: schema["default"] for name, schema in declared.items() if "default" in schema}
+    inputs = portable(start.values[0])
+    given = {name: each for name, each in inputs.items() if not (name in defaults and is_same(each, defaults[name]))}
     head = {
         "name": row.name,
         "agent": row.agent if row.version else None,
-        "inputs": portable(start.values[0]) | portable(mask.encode_members(secret_inputs_of(home, row))),
+        "inputs": given | portable(mask.encode_members(secret_inputs_of(home, row))),
         "pins": portable(start.values[1]) if start.values[1:] else None,
     }
     test = make_test(head, RunOptions(**row.options), records, home.files(owner), mask)

@@ -30,7 +30,7 @@ class _OpenStep:
             self.calls.append((key, call := {}))
         name = record.data["kind"] if effect == "review" else call_name(record)
         call.clear()
-        call |= {effect: name, "request": portable_request(record.values[0]), **outcome}
+        call |= {effect: name, "request": portable_request(record.values[0], record.data.get("credential")), **outcome}
         if not is_final:
             self.unanswered[key] = call
 
