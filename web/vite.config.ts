@@ -12,6 +12,7 @@ export default defineConfig({
     outDir: "../src/treadle/server/web",
     emptyOutDir: true,
     assetsInlineLimit: 0,
+    license: { fileName: "licences.md" },
     chunkSizeWarningLimit: 700,
     // Libraries carry directives for React's compiler, which mean nothing once bundled.
     rolldownOptions: { onwarn: (warning, warn) => warning.code === "MODULE_LEVEL_DIRECTIVE" || warn(warning) },
