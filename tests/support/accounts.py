@@ -36,8 +36,9 @@ def log_in(client, email, password=PASSWORD):
 
 
 def logged_in(served, user):
-    """Give a user of `served.user()` a password, and log them in."""
-    ok(user.put("/me/password", json={"new_password": PASSWORD}))
+    """Give a user of `served.user()` a password if they lack one, and log them in."""
+    if not ok(user.get("/me"))["has_password"]:
+        ok(user.put("/me/password", json={"new_password": PASSWORD}))
     client = visitor(served)
     ok(log_in(client, user.email))
     return client
