@@ -18,7 +18,13 @@ def test_the_page_is_served_under_a_strict_policy_and_only_at_its_own_addresses(
         assert client.get(served.url + path).status_code == 404
 
 
-def test_a_login_leads_back_to_the_page_that_asked_for_it(visit, served, api):
+def log_in(page, user):
+    page.get_by_label("E-mail address").fill(user.email)
+    page.get_by_label("Password").fill(PASSWORD)
+    page.keyboard.press("Enter")
+
+
+def test_a_login_leads_back_to_the_page_that_asked_for_it_and_leaves_nothing_behind(visit, served, api):
     logged_in(served, api)
     stranger = visit()
     stranger.expect_error("status of 401")
@@ -28,13 +34,34 @@ def test_a_login_leads_back_to_the_page_that_asked_for_it(visit, served, api):
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_be_visible()
     stranger.inspect("login")
-    page.get_by_label("Password").fill(PASSWORD)
-    page.keyboard.press("Enter")
+    log_in(page, api)
     expect(page.get_by_role("heading", name="API keys")).to_be_visible()
+    theirs = "treadle.draft.usr_other.new"
+    for key in (f"treadle.draft.{api.user_id}.new", f"treadle.running.{api.user_id}.agt_1", theirs):
+        page.evaluate("(key) => localStorage.setItem(key, '{}')", key)
     page.get_by_role("button", name="Account").click()
     page.get_by_role("menuitem", name="Log out").click()
+    expect(page.get_by_role("dialog")).to_contain_text("unsaved changes to 1 agent.")
+    page.get_by_role("button", name="Discard and log out").click()
     expect(page.get_by_role("heading", name="Log in to Treadle")).to_be_visible()
     assert page.request.get("/api/v1/me").status == 401
+    assert page.evaluate("() => Object.keys(localStorage).sort()") == [theirs, "treadle.theme"]
+
+
+def test_a_tab_goes_on_after_a_new_login_but_never_acts_for_another_user(app, api, served, visit):
+    def save_name_after_login(user, name):
+        page.get_by_label("Name").fill(name)
+        page.get_by_role("button", name="Save profile").focus()
+        app.context.add_cookies(visit(user).context.cookies())
+        page.keyboard.press("Enter")
+
+    page = app.open("/settings/profile")
+    save_name_after_login(api, "Mine")
+    expect(page.get_by_text("Your profile is saved.")).to_be_visible()
+    expect(page.get_by_role("button", name="Save profile")).to_be_focused()
+    save_name_after_login(other := served.user(), "Still mine")
+    expect(page.get_by_text("No agents yet")).to_be_visible()
+    assert [ok(each.get("/me"))["name"] for each in (api, other)] == ["Mine", ""]
 
 
 def test_a_member_sets_a_time_zone_a_model_a_credential_and_a_key(app, api, served):
@@ -136,3 +163,10 @@ def test_a_page_says_when_the_server_cannot_be_reached_and_recovers(app):
     page.unroute("**/api/v1/files?*")
     page.get_by_role("button", name="Try again").click()
     expect(page.get_by_text("No files yet")).to_be_visible()
+
+    page.route("**/assets/*", lambda route: route.abort())
+    page.get_by_role("link", name="Reviews").click()
+    expect(page.get_by_text("The server could not be reached")).to_be_visible()
+    page.unroute("**/assets/*")
+    page.get_by_role("button", name="Reload").click()
+    expect(page.get_by_text("Nothing waits for you")).to_be_visible()

@@ -1,13 +1,14 @@
 import type { ComponentType } from "react";
 import { createBrowserRouter, Navigate } from "react-router";
-import { Crashed, NotFound } from "@/shell/Faults";
+import { Crashed, NotFound, NotLoaded } from "@/shell/Faults";
 import { Shell } from "@/shell/Shell";
 import { Loading } from "@/ui/states";
 
 /** Each page is loaded when it is first opened. server/routes/web_app.py lists the first segment of every path. */
 const page = (path: string, load: () => Promise<{ default: ComponentType }>) => ({
   path,
-  lazy: async () => ({ Component: (await load()).default }),
+  // The router shows nothing at all for a route whose loading throws.
+  lazy: async () => ({ Component: (await load().catch(() => null))?.default ?? NotLoaded }),
   ErrorBoundary: Crashed,
 });
 

@@ -2,10 +2,11 @@ import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
 import createFetchClient from "openapi-fetch";
 import createQueryClient from "openapi-react-query";
 import { toast } from "@/ui/toast";
+import { csrfToken, isTakenOver, ME } from "./login";
 import type { components, paths } from "./schema";
 
 export type Schemas = components["schemas"];
-export const ME = "/api/v1/me";
+export { ME };
 
 /** What every failed request throws. Status 0 means that the server was not reached. */
 export class ApiError extends Error {
@@ -20,15 +21,23 @@ export class ApiError extends Error {
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
+export const isMissing = (error: unknown) => error instanceof ApiError && error.status === 404;
+
 export function csrfHeader(): Record<string, string> {
-  return { "X-CSRF-Token": document.cookie.match(/(?:^|; )(?:__Host-)?treadle_csrf=(\w+)/)?.[1] ?? "" };
+  return { "X-CSRF-Token": csrfToken() };
 }
 
 async function send(request: Request): Promise<Response> {
-  for (const [name, value] of Object.entries(csrfHeader())) request.headers.set(name, value);
-  const response = await fetch(request).catch((error) => {
+  const unreached = (error: unknown) => {
     throw request.signal.aborted ? error : new ApiError(0, "The server cannot be reached.");
-  });
+  };
+  if (await isTakenOver().catch(unreached)) {
+    location.replace("/");
+    throw new ApiError(409, "Another user has logged in with this browser.");
+  }
+  for (const [name, value] of Object.entries(csrfHeader())) request.headers.set(name, value);
+  // The browser's cache outlasts a login.
+  const response = await fetch(request, { cache: "no-store" }).catch(unreached);
   if (response.ok) return response;
   const body = await response.json().catch(() => null);
   throw new ApiError(response.status, body?.detail ?? `The server answered ${response.status}.`, body?.problems);

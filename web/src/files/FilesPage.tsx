@@ -117,7 +117,7 @@ function FileTable({ rows, onRemove }: { rows: Schemas["WorkspaceFile"][]; onRem
           heading: "Actions",
           kind: "actions",
           cell: ({ path }) => (
-            <span className="flex">
+            <span className="flex items-center">
               <a
                 download
                 href={FILE.replace("{file_path}", encodeURIComponent(path))}

@@ -1,16 +1,11 @@
 import { Inbox } from "lucide-react";
-import { http } from "@/api/client";
-import { usePages } from "@/api/pages";
 import { Page } from "@/ui/layout";
 import { Empty, Paged } from "@/ui/states";
 import { ReviewCard } from "./ReviewCard";
+import { useReviews } from "./useReviews";
 
 export default function ReviewsPage() {
-  const pages = usePages(
-    ["reviews"],
-    (cursor) => http.GET("/api/v1/reviews/overview", { params: { query: { cursor, limit: 20 } } }),
-    { refetchInterval: 3000 },
-  );
+  const pages = useReviews(3000);
   const empty = (
     <Empty icon={Inbox} title="Nothing waits for you">
       When a run needs a person to approve, edit or decide something, it asks here.

@@ -2,11 +2,9 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { http } from "@/api/client";
 import { ModelPicker } from "@/forms/ModelPicker";
-import { Button } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogSubmit } from "@/ui/Dialog";
 import { Field, Form, Input } from "@/ui/fields";
 import { money } from "@/ui/format";
-import { FormError } from "@/ui/states";
 import { unread } from "./unread";
 import type { Run } from "./useLiveRun";
 
@@ -37,12 +35,7 @@ export default function RetryDialog({ run, onClose }: { run: Run; onClose(): voi
         <Field label="Budget in US dollars" help={`For the whole run, which has cost ${money(run.cost_usd)} so far.`}>
           <Input name="budget" type="number" min={0} step="any" placeholder={`${run.budget_usd ?? "No limit"}`} />
         </Field>
-        <FormError error={retry.error} />
-        <DialogActions>
-          <Button type="submit" look="primary" busy={retry.isPending}>
-            Retry
-          </Button>
-        </DialogActions>
+        <DialogSubmit of={retry}>Retry</DialogSubmit>
       </Form>
     </Dialog>
   );

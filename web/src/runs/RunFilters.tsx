@@ -1,9 +1,9 @@
 import { useMemo } from "react";
-import { useSearchParams } from "react-router";
 import { api } from "@/api/client";
 import { useMe } from "@/api/me";
 import { Button } from "@/ui/Button";
 import { Field, Input, Select } from "@/ui/fields";
+import { useAddress } from "@/ui/useAddress";
 import { startOfDay } from "./days";
 
 const NAMES = ["agent", "status", "from", "to"] as const;
@@ -11,15 +11,8 @@ const STATUSES = ["queued", "running", "waiting", "succeeded", "failed", "cancel
 type Name = (typeof NAMES)[number];
 
 export function useRunFilters() {
-  const [search, setSearch] = useSearchParams();
+  const { get, set } = useAddress<Name>();
   const { timezone } = useMe();
-  const get = (name: Name) => search.get(name) ?? "";
-  const set = (changes: Partial<Record<Name, string>>) => {
-    // The address, not `search`, which lags behind two quick changes.
-    const next = new URLSearchParams(location.search);
-    for (const [name, value] of Object.entries(changes)) value ? next.set(name, value) : next.delete(name);
-    setSearch(next, { replace: true, flushSync: true });
-  };
   const [from, to] = [get("from"), get("to")];
   const dates = useMemo(
     () => ({ since: startOfDay(from, timezone), until: startOfDay(to, timezone, 1) }),

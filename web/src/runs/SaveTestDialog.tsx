@@ -1,8 +1,7 @@
 import { api } from "@/api/client";
 import { Button, ButtonLink } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogSubmit } from "@/ui/Dialog";
 import { Field, Form, Input } from "@/ui/fields";
-import { FormError } from "@/ui/states";
 import type { Run } from "./useLiveRun";
 
 export default function SaveTestDialog({ run, onClose }: { run: Run; onClose(): void }) {
@@ -30,12 +29,7 @@ export default function SaveTestDialog({ run, onClose }: { run: Run; onClose(): 
         <Field label="Name" help="Optional.">
           <Input name="name" maxLength={200} />
         </Field>
-        <FormError error={save.error} />
-        <DialogActions>
-          <Button type="submit" look="primary" busy={save.isPending}>
-            Save
-          </Button>
-        </DialogActions>
+        <DialogSubmit of={save}>Save</DialogSubmit>
       </Form>
     </Dialog>
   );

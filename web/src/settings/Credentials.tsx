@@ -42,12 +42,20 @@ export function Credentials() {
             rows={rows}
             rowKey={(row) => row.name}
             columns={[
-              { heading: "Name", cell: (row) => <code className="font-medium">{row.name}</code> },
-              { heading: "Kind", cell: (row) => KINDS[row.kind] ?? row.kind },
+              { heading: "Name", cell: (row) => <code className="font-medium wrap-anywhere">{row.name}</code> },
+              {
+                heading: "Kind",
+                cell: (row) => <span className="md:whitespace-nowrap">{KINDS[row.kind] ?? row.kind}</span>,
+              },
               {
                 heading: "Sent only to",
                 minor: true,
-                cell: (row) => row.hosts.join(", ") || <span className="text-muted">Any host</span>,
+                cell: (row) =>
+                  row.hosts.length ? (
+                    <span className="wrap-anywhere">{row.hosts.join(", ")}</span>
+                  ) : (
+                    <span className="text-muted">Any host</span>
+                  ),
               },
               { heading: "Saved", minor: true, cell: (row) => <Time at={row.created_at} /> },
               {

@@ -5,10 +5,10 @@ import { useMe } from "@/api/me";
 import { usePages } from "@/api/pages";
 import { Button, IconButton } from "@/ui/Button";
 import { Copyable } from "@/ui/Copy";
-import { Confirm, Dialog, DialogActions } from "@/ui/Dialog";
+import { Confirm, Dialog, DialogSubmit } from "@/ui/Dialog";
 import { Field, Form, Input, Select, Switch } from "@/ui/fields";
 import { Section, Table } from "@/ui/layout";
-import { Empty, FormError, Paged } from "@/ui/states";
+import { Empty, Paged } from "@/ui/states";
 import { Time } from "@/ui/Time";
 import { Badge } from "@/ui/tones";
 
@@ -136,12 +136,7 @@ function NewKey({ onClose }: { onClose(): void }) {
             ))}
           </fieldset>
         )}
-        <FormError error={create.error} />
-        <DialogActions>
-          <Button type="submit" look="primary" busy={create.isPending}>
-            Create key
-          </Button>
-        </DialogActions>
+        <DialogSubmit of={create}>Create key</DialogSubmit>
       </Form>
     </Dialog>
   );

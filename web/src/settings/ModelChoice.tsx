@@ -1,9 +1,8 @@
 import { useState } from "react";
 import { api, type Schemas } from "@/api/client";
-import { Button } from "@/ui/Button";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogSubmit } from "@/ui/Dialog";
 import { Field, Form, Input } from "@/ui/fields";
-import { FormError, Loaded } from "@/ui/states";
+import { Loaded } from "@/ui/states";
 import { Badge } from "@/ui/tones";
 
 type Offered = Schemas["OfferedModel"];
@@ -62,7 +61,6 @@ export function ModelChoice() {
     </Loaded>
   );
 }
-export default ModelChoice;
 
 function noteOn(model: Offered): string {
   if (model.takes_key)
@@ -86,12 +84,7 @@ export function KeyDialog({ model, chooses, onClose }: { model: Offered; chooses
         <Field label="API key">
           <Input name="key" type="password" autoComplete="off" required />
         </Field>
-        <FormError error={change.error} />
-        <DialogActions>
-          <Button type="submit" look="primary" busy={change.isPending}>
-            Save key
-          </Button>
-        </DialogActions>
+        <DialogSubmit of={change}>Save key</DialogSubmit>
       </Form>
     </Dialog>
   );
@@ -105,12 +98,7 @@ function OtherModelDialog({ onClose }: { onClose(): void }) {
         <Field label="Model" help="Write provider:name.">
           <Input name="name" placeholder="ollama:llama3.2" className="font-mono" required />
         </Field>
-        <FormError error={change.error} />
-        <DialogActions>
-          <Button type="submit" look="primary" busy={change.isPending}>
-            Use this model
-          </Button>
-        </DialogActions>
+        <DialogSubmit of={change}>Use this model</DialogSubmit>
       </Form>
     </Dialog>
   );

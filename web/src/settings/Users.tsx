@@ -4,17 +4,22 @@ import { api, http, ME, queries, type Schemas } from "@/api/client";
 import { usePages } from "@/api/pages";
 import { Button } from "@/ui/Button";
 import { Copyable } from "@/ui/Copy";
-import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Dialog, DialogSubmit } from "@/ui/Dialog";
 import { Field, Form, Input, Select } from "@/ui/fields";
 import { Section, Table } from "@/ui/layout";
 import { Menu, MenuItem } from "@/ui/Menu";
-import { FormError, Paged } from "@/ui/states";
+import { Paged } from "@/ui/states";
 import { Time } from "@/ui/Time";
 import { Badge } from "@/ui/tones";
 
 type Ticket = Schemas["NewTicket"];
 const role = (row: { is_admin: boolean }) =>
   row.is_admin ? <Badge tone="accent">Admin</Badge> : <Badge>Member</Badge>;
+
+const EMAIL = {
+  heading: "E-mail address",
+  cell: (row: { email: string | null }) => <span className="font-medium wrap-anywhere">{row.email}</span>,
+};
 
 export const useUsers = () =>
   usePages(["users"], (cursor) => http.GET("/api/v1/users", { params: { query: { cursor, limit: 200 } } }));
@@ -62,10 +67,7 @@ export function Users() {
               rows={rows}
               rowKey={(row) => row.id}
               columns={[
-                {
-                  heading: "E-mail address",
-                  cell: (row) => <span className="font-medium wrap-anywhere">{row.email}</span>,
-                },
+                EMAIL,
                 { heading: "Name", minor: true, cell: (row) => row.name },
                 { heading: "Role", cell: (row) => (row.is_disabled ? <Badge tone="warn">Disabled</Badge> : role(row)) },
                 { heading: "Joined", minor: true, cell: (row) => <Time at={row.created_at} /> },
@@ -109,10 +111,7 @@ function Invitations() {
             rows={rows}
             rowKey={(row) => row.id}
             columns={[
-              {
-                heading: "E-mail address",
-                cell: (row) => <span className="font-medium wrap-anywhere">{row.email}</span>,
-              },
+              EMAIL,
               { heading: "Role", cell: role },
               { heading: "Expires", minor: true, cell: (row) => <Time at={row.expires_at} /> },
               {
@@ -152,12 +151,7 @@ function Invite({ onMade, onClose }: { onMade(ticket: Ticket): void; onClose(): 
             <option value="admin">Admin</option>
           </Select>
         </Field>
-        <FormError error={invite.error} />
-        <DialogActions>
-          <Button type="submit" look="primary" busy={invite.isPending}>
-            Make a link
-          </Button>
-        </DialogActions>
+        <DialogSubmit of={invite}>Make a link</DialogSubmit>
       </Form>
     </Dialog>
   );

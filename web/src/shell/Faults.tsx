@@ -17,7 +17,11 @@ export function NotFound() {
   );
 }
 
-export function Crashed() {
+export const Crashed = () => <Broken reason={messageOf(useRouteError())} />;
+
+export const NotLoaded = () => <Broken reason="The server could not be reached, or has been upgraded." />;
+
+function Broken({ reason }: { reason: string }) {
   return (
     <Page title="Something went wrong">
       <Empty
@@ -25,7 +29,7 @@ export function Crashed() {
         title="This page could not be shown"
         action={<Button onClick={() => location.reload()}>Reload</Button>}
       >
-        {messageOf(useRouteError())}
+        {reason}
       </Empty>
     </Page>
   );

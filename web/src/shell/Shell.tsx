@@ -1,23 +1,13 @@
 import clsx from "clsx";
-import {
-  FolderOpen,
-  History,
-  Inbox,
-  LibraryBig,
-  LogOut,
-  Monitor,
-  Moon,
-  Settings,
-  Sun,
-  UserRound,
-  Workflow,
-} from "lucide-react";
+import { FolderOpen, History, Inbox, LibraryBig, Settings, Workflow } from "lucide-react";
 import { Link, Navigate, NavLink, Outlet, useLocation, useMatch } from "react-router";
-import { ApiError, api } from "@/api/client";
-import { useMe, useMeQuery } from "@/api/me";
-import { Menu, MenuItem, MenuLine } from "@/ui/Menu";
+import { ApiError } from "@/api/client";
+import { belongTo } from "@/api/login";
+import { useMeQuery } from "@/api/me";
+import { useReviews } from "@/reviews/useReviews";
 import { Loaded } from "@/ui/states";
-import { applyTheme } from "./theme";
+import { AccountMenu } from "./AccountMenu";
+import { useArrival } from "./useArrival";
 
 const PLACES = [
   { to: "/agents", label: "Library", icon: LibraryBig },
@@ -27,12 +17,12 @@ const PLACES = [
   { to: "/files", label: "Files", icon: FolderOpen },
   { to: "/settings", label: "Settings", icon: Settings },
 ];
-const REVIEWS_COUNTED = 20;
 
 export function Shell() {
   const me = useMeQuery();
   const { pathname, search } = useLocation();
   const isBuilding = useMatch("/build/*");
+  const arrival = useArrival();
   const error: unknown = me.error;
   if (error instanceof ApiError && error.status === 401)
     return <Navigate to="/login" state={pathname + search} replace />;
@@ -43,6 +33,7 @@ export function Shell() {
       </main>
     );
   }
+  belongTo(me.data.id);
   return (
     <div className="flex h-dvh max-md:flex-col-reverse">
       <a href="#main" className="card sr-only z-70 focus:not-sr-only focus:fixed focus:top-2 focus:left-2 focus:p-2">
@@ -74,6 +65,7 @@ export function Shell() {
       </nav>
       <main
         id="main"
+        {...arrival}
         tabIndex={-1}
         className={clsx(
           "relative min-h-0 min-w-0 flex-1 outline-none",
@@ -87,50 +79,13 @@ export function Shell() {
 }
 
 function WaitingCount() {
-  const { data } = api.useQuery(
-    "get",
-    "/api/v1/reviews/overview",
-    { params: { query: { limit: REVIEWS_COUNTED } } },
-    { refetchInterval: 10_000 },
-  );
-  if (!data?.items.length) return null;
+  const { data, hasNextPage } = useReviews(10_000);
+  if (!data?.length) return null;
   return (
     <span className="absolute top-1 left-1/2 ml-1 min-w-4 rounded-full bg-warn px-1 py-0.75 text-center text-[10px] text-surface">
-      {data.items.length}
-      {data.next_cursor && "+"}
+      {data.length}
+      {hasNextPage && "+"}
       <span className="sr-only"> waiting</span>
     </span>
-  );
-}
-
-function AccountMenu() {
-  const me = useMe();
-  // A new page load, so that nothing of this user's stays in memory.
-  const logOut = api.useMutation("post", "/api/v1/logout", { onSuccess: () => location.assign("/login") });
-  const trigger = (
-    <button
-      type="button"
-      className="mx-2 grid size-8 shrink-0 place-items-center rounded-full bg-subtle hover:bg-line md:mt-auto"
-    >
-      <UserRound size={16} aria-hidden />
-    </button>
-  );
-  return (
-    <Menu label="Account" trigger={trigger}>
-      <p className="px-2 py-1.5 text-muted text-xs">{me.email}</p>
-      <MenuItem icon={Sun} onSelect={() => applyTheme("light")}>
-        Light
-      </MenuItem>
-      <MenuItem icon={Moon} onSelect={() => applyTheme("dark")}>
-        Dark
-      </MenuItem>
-      <MenuItem icon={Monitor} onSelect={() => applyTheme("system")}>
-        As the system
-      </MenuItem>
-      <MenuLine />
-      <MenuItem icon={LogOut} onSelect={() => logOut.mutate({})}>
-        Log out
-      </MenuItem>
-    </Menu>
   );
 }

@@ -11,7 +11,7 @@ const LOOKS = {
   danger: "bg-bad text-surface hover:brightness-90",
 };
 const BASE =
-  "inline-flex shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-lg font-medium transition-colors disabled:pointer-events-none disabled:opacity-50";
+  "inline-flex shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-lg font-medium transition-colors disabled:pointer-events-none disabled:opacity-50 aria-disabled:cursor-default aria-disabled:opacity-50";
 
 type Look = { look?: keyof typeof LOOKS; small?: boolean; icon?: LucideIcon };
 
@@ -19,10 +19,18 @@ export const buttonClass = ({ look = "plain", small }: Look = {}) =>
   clsx(BASE, LOOKS[look], small ? "h-7 px-2 text-xs" : "h-8 px-3 max-sm:h-10");
 
 export function Button(props: ComponentProps<"button"> & Look & { busy?: boolean }) {
-  const { look, small, icon, busy, className, children, disabled, ...rest } = props;
+  const { look, small, icon, busy, className, children, disabled, onClick, ...rest } = props;
   const Icon = busy ? LoaderCircle : icon;
+  // A busy button is not `disabled`, which would drop the keyboard's focus.
   return (
-    <button type="button" className={clsx(buttonClass(props), className)} disabled={disabled || busy} {...rest}>
+    <button
+      type="button"
+      className={clsx(buttonClass(props), className)}
+      disabled={disabled && !busy}
+      aria-disabled={busy || undefined}
+      onClick={busy ? (event) => event.preventDefault() : onClick}
+      {...rest}
+    >
       {Icon && <Icon size={small ? 13 : 15} className={clsx(busy && "motion-safe:animate-spin")} aria-hidden />}
       {children}
     </button>

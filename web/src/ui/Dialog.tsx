@@ -3,6 +3,7 @@ import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { Button, buttonClass } from "./Button";
+import { FormError } from "./states";
 
 type Props = { title: ReactNode; description?: ReactNode; wide?: boolean; onClose(): void; children: ReactNode };
 
@@ -14,9 +15,15 @@ function skipHints(event: Event) {
   content.focus();
 }
 
+/** A menu's item goes with its menu, so the menu's button stands for it. */
+function focusedControl() {
+  const menuButton = document.activeElement?.closest("[role=menu]")?.getAttribute("aria-labelledby");
+  return menuButton ? document.getElementById(menuButton) : document.activeElement;
+}
+
 /** It is open while it is rendered. */
 export function Dialog({ title, description, wide, onClose, children }: Props) {
-  const [opener] = useState(document.activeElement);
+  const [opener] = useState(focusedControl);
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
@@ -53,6 +60,20 @@ export function DialogActions({ children }: { children: ReactNode }) {
       <Radix.Close className={buttonClass()}>Cancel</Radix.Close>
       {children}
     </div>
+  );
+}
+
+/** The end of a dialog's form, whose mutation has `meta: { showsError: true }`. */
+export function DialogSubmit({ of, children }: { of: { error: unknown; isPending: boolean }; children: ReactNode }) {
+  return (
+    <>
+      <FormError error={of.error} />
+      <DialogActions>
+        <Button type="submit" look="primary" busy={of.isPending}>
+          {children}
+        </Button>
+      </DialogActions>
+    </>
   );
 }
 

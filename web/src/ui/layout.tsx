@@ -24,7 +24,7 @@ export function Page({ title, description, beside, actions, back, children }: Pa
               {back.label}
             </Link>
           )}
-          <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
+          <div className="flex min-h-8 flex-wrap items-center gap-x-3 gap-y-1">
             <h1 className="font-semibold text-xl tracking-tight wrap-anywhere">{title}</h1>
             {beside}
           </div>
@@ -51,7 +51,7 @@ export function Section({
   return (
     <section className="grid min-w-0 grid-cols-1 content-start gap-3">
       <div className="flex flex-wrap items-end justify-between gap-2">
-        <div className="min-w-0 flex-1 basis-48">
+        <div className="min-w-0 flex-1 basis-60">
           <h2 className="font-semibold text-base">{title}</h2>
           {description && <p className="text-muted">{description}</p>}
         </div>
@@ -68,7 +68,7 @@ export const TAB =
 /** Tabs that are addresses. For others, give Radix's `Tabs.Trigger` the class `TAB`. */
 export function TabLinks({ label, tabs }: { label: string; tabs: { to: string; label: ReactNode; end?: boolean }[] }) {
   return (
-    <nav aria-label={label} className="flex overflow-x-auto border-b pb-px">
+    <nav aria-label={label} className="flex flex-wrap border-b max-sm:*:px-2">
       {tabs.map((tab) => (
         <NavLink key={tab.to} to={tab.to} end={tab.end} className={TAB}>
           {tab.label}
@@ -94,13 +94,13 @@ export function Table<Row>({
   rowKey,
 }: {
   label: string;
-  columns: Column<Row>[];
+  columns: Column<NoInfer<Row>>[];
   rows: Row[];
   rowKey(row: Row): string | number;
 }) {
   const place = ({ kind, minor }: Column<Row>) =>
     clsx(
-      "px-4",
+      "px-4 max-sm:px-2 max-sm:first:pl-3 max-sm:last:pr-3",
       kind ? "whitespace-nowrap text-right tabular-nums" : "text-left",
       kind === "actions" && "w-0 pl-0",
       minor && "max-md:hidden",

@@ -1,6 +1,6 @@
 import { CircleAlert, type LucideIcon, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
-import { ApiError, messageOf } from "@/api/client";
+import { isMissing, messageOf } from "@/api/client";
 import type { Pages } from "@/api/pages";
 import { Button } from "./Button";
 import { Notice } from "./tones";
@@ -31,13 +31,13 @@ export function Empty({ icon: Icon, title, action, children }: EmptyProps) {
 }
 
 export function Failed({ error, onRetry }: { error: unknown; onRetry?(): void }) {
-  const isMissing = error instanceof ApiError && error.status === 404;
+  const isGone = isMissing(error);
   return (
     <div role="alert">
       <Empty
-        icon={isMissing ? SearchX : CircleAlert}
-        title={isMissing ? "Not found" : "This could not be loaded"}
-        action={onRetry && !isMissing && <Button onClick={() => onRetry()}>Try again</Button>}
+        icon={isGone ? SearchX : CircleAlert}
+        title={isGone ? "Not found" : "This could not be loaded"}
+        action={onRetry && !isGone && <Button onClick={() => onRetry()}>Try again</Button>}
       >
         {messageOf(error)}
       </Empty>
