@@ -75,6 +75,11 @@ def test_agents_are_found_exported_and_deleted_and_a_hostile_name_stays_text(app
     page.get_by_role("radio", name="All").click()
     page.get_by_role("link", name=HOSTILE, exact=True).click()
     expect(page.get_by_role("heading", level=1)).to_have_text(HOSTILE)
+    expect(page.get_by_role("main")).to_be_focused()
+    page.go_back()
+    expect(page.get_by_role("searchbox")).to_have_value("BOLD")
+    expect(rows).to_have_count(1)
+    page.go_forward()
 
     page.get_by_role("button", name="More actions").click()
     with page.expect_download() as download:
@@ -83,6 +88,10 @@ def test_agents_are_found_exported_and_deleted_and_a_hostile_name_stays_text(app
     page.get_by_role("button", name="More actions").click()
     page.get_by_role("menuitem", name="Delete").click()
     expect(page.get_by_role("dialog")).to_contain_text(HOSTILE)
+    page.get_by_role("button", name="Cancel").press("Enter")
+    expect(page.get_by_role("button", name="More actions")).to_be_focused()
+    page.get_by_role("button", name="More actions").click()
+    page.get_by_role("menuitem", name="Delete").click()
     # A refresh that is under way may find the agent gone.
     app.expect_error("status of 404")
     page.get_by_role("button", name="Delete").click()
@@ -110,9 +119,15 @@ def test_a_teammate_sees_what_their_right_allows(app, api, served, visit):
     expect(theirs.get_by_text("You can view this agent, but not run it")).to_be_visible()
     expect(theirs.get_by_role("link", name="View in the builder")).to_be_visible()
 
+    page.get_by_label(f"Right of {teammate.email}").select_option("run")
+    expect(page.get_by_text(f"{teammate.email} can run it.")).to_be_visible()
+    run = f"/runs/{ok(start(teammate, agent))['id']}"
+    expect(other.open(run).get_by_role("button", name="Run again")).to_be_visible()
+    expect(theirs.get_by_role("button", name="Save as test")).to_have_count(0)
+
     page.get_by_label(f"Right of {teammate.email}").select_option("edit")
     expect(page.get_by_text(f"{teammate.email} can edit it.")).to_be_visible()
-    theirs.reload()
+    other.open(f"/agents/{agent}")
     expect(tabs).to_have_text(["Run", "Runs", "Versions", "Tests", "Evaluations"])
     theirs.get_by_role("button", name="More actions").click()
     expect(theirs.get_by_role("menuitem")).to_have_text(["Fork", "Export as YAML", "Export as JSON"])
@@ -123,3 +138,5 @@ def test_a_teammate_sees_what_their_right_allows(app, api, served, visit):
     expect(page.get_by_text("Only you", exact=True)).to_be_visible()
     other.expect_error("status of 404")
     expect(other.open(f"/agents/{agent}").get_by_text("Not found")).to_be_visible()
+    expect(other.open(run).get_by_text("Deleted, or no longer shared")).to_be_visible()
+    expect(theirs.get_by_role("button", name="Run again")).to_have_count(0)

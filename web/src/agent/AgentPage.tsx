@@ -1,5 +1,5 @@
 import { Navigate, Route, Routes, useParams } from "react-router";
-import { ApiError, api } from "@/api/client";
+import { api, isMissing } from "@/api/client";
 import { allows } from "@/library/rights";
 import { RunList } from "@/runs/RunList";
 import { Page, TabLinks } from "@/ui/layout";
@@ -16,7 +16,12 @@ import { VersionsTab } from "./versions/VersionsTab";
 const BACK = { to: "/agents", label: "Library" };
 const TABS = [
   { path: "", label: "Run", needs: "view", Tab: RunTab },
-  { path: "/runs", label: "Runs", needs: "view", Tab: ({ agent }: { agent: Agent }) => <RunList agentId={agent.id} /> },
+  {
+    path: "/runs",
+    label: "Runs",
+    needs: "view",
+    Tab: ({ agent }: { agent: Agent }) => <RunList agentId={agent.id} canRun={allows(agent, "run")} />,
+  },
   { path: "/versions", label: "Versions", needs: "view", Tab: VersionsTab },
   { path: "/tests", label: "Tests", needs: "edit", Tab: TestsTab },
   { path: "/evaluations", label: "Evaluations", needs: "run", Tab: EvaluationsTab },
@@ -27,7 +32,7 @@ export default function AgentPage() {
   const { agentId = "" } = useParams();
   const query = api.useQuery("get", "/api/v1/agents/{agent_id}", { params: { path: { agent_id: agentId } } });
   const { data: agent, error }: { data?: Agent; error: unknown } = query;
-  if (!agent || (error instanceof ApiError && error.status === 404)) {
+  if (!agent || isMissing(error)) {
     return (
       <Page title="Agent" back={BACK}>
         {error ? <Failed error={error} onRetry={query.refetch} /> : <Loading />}
@@ -40,7 +45,7 @@ export default function AgentPage() {
     <Page
       key={agent.id}
       title={agent.name}
-      description={agent.description && <p className="line-clamp-3 max-w-3xl">{agent.description}</p>}
+      description={agent.description && <p className="line-clamp-3 max-w-3xl wrap-anywhere">{agent.description}</p>}
       back={BACK}
       beside={
         <>

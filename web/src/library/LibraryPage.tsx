@@ -2,12 +2,14 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { LibraryBig, Plus, SearchX, Sparkles, Star, Users } from "lucide-react";
 import { ToggleGroup } from "radix-ui";
 import { useEffect, useState } from "react";
+import { useNavigationType } from "react-router";
 import { http } from "@/api/client";
 import { usePages } from "@/api/pages";
 import { Button, ButtonLink } from "@/ui/Button";
 import { SearchInput } from "@/ui/fields";
 import { Page } from "@/ui/layout";
 import { Empty, Paged } from "@/ui/states";
+import { useAddress } from "@/ui/useAddress";
 import { AgentTable } from "./AgentTable";
 import { Importer } from "./Importer";
 
@@ -20,9 +22,20 @@ type View = keyof typeof VIEWS;
 const TYPING_PAUSE = 200;
 
 export default function LibraryPage() {
-  const [view, setView] = useState<View>("All");
-  const [typed, setTyped] = useState("");
-  const [words, setWords] = useState("");
+  const address = useAddress<"q" | "show">();
+  const view = (Object.keys(VIEWS) as View[]).find((name) => name === address.get("show")) ?? "All";
+  const sought = address.get("q");
+  // The address changes a moment after a key, which would throw the caret to the end.
+  const [typed, setTyped] = useState(sought);
+  const [words, setWords] = useState(sought.trim());
+  const way = useNavigationType();
+  useEffect(() => {
+    if (way !== "REPLACE") setTyped(sought);
+  }, [sought, way]);
+  const seek = (q: string) => {
+    setTyped(q);
+    address.set({ q });
+  };
   useEffect(() => {
     const timer = setTimeout(() => setWords(typed.trim()), TYPING_PAUSE);
     return () => clearTimeout(timer);
@@ -52,13 +65,13 @@ export default function LibraryPage() {
           className="w-full sm:w-72"
           maxLength={200}
           value={typed}
-          onChange={(event) => setTyped(event.target.value)}
+          onChange={(event) => seek(event.target.value)}
         />
         <ToggleGroup.Root
           type="single"
           aria-label="Show"
           value={view}
-          onValueChange={(chosen) => chosen && setView(chosen as View)}
+          onValueChange={(chosen) => chosen && address.set({ show: chosen === "All" ? "" : chosen })}
           className="flex rounded-lg bg-subtle p-0.5"
         >
           {Object.keys(VIEWS).map((name) => (
@@ -72,7 +85,7 @@ export default function LibraryPage() {
           ))}
         </ToggleGroup.Root>
       </div>
-      <Paged pages={agents} empty={words ? <NoMatch words={words} onClear={() => setTyped("")} /> : EMPTY[view]}>
+      <Paged pages={agents} empty={words ? <NoMatch words={words} onClear={() => seek("")} /> : EMPTY[view]}>
         {(items) => <AgentTable agents={items} />}
       </Paged>
     </Page>

@@ -2,12 +2,14 @@ import { useMutation } from "@tanstack/react-query";
 import { Ban, Download, FlaskConical, Play, RotateCw, Workflow } from "lucide-react";
 import { lazy, Suspense, useState } from "react";
 import { http } from "@/api/client";
+import { allows } from "@/library/rights";
 import { Button, ButtonLink } from "@/ui/Button";
 import { Confirm } from "@/ui/Dialog";
 import { Menu, MenuItem } from "@/ui/Menu";
-import { hasLibraryAgent } from "./drafts";
+import { saveAs } from "@/ui/saveAs";
 import { isOver } from "./paths";
 import { unread } from "./unread";
+import { useAgentOf } from "./useAgentOf";
 import type { Run } from "./useLiveRun";
 
 // Their forms bring the code editor, which reading a run does not need.
@@ -25,28 +27,27 @@ export function RunActions({ run }: { run: Run }) {
   const download = useMutation({
     async mutationFn() {
       const { data } = await http.GET("/api/v1/runs/{run_id}/recording", { params, parseAs: "blob" });
-      const href = URL.createObjectURL(data as Blob);
-      Object.assign(document.createElement("a"), { href, download: `${run.id}.test.yaml` }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+      saveAs(`${run.id}.test.yaml`, data);
     },
   });
-  const isInLibrary = run.version !== null;
+  const { agent } = useAgentOf(run);
+  const versioned = run.version !== null && agent;
   const isRecordable = run.status === "succeeded" || run.status === "failed";
   const Opened = open && DIALOGS[open];
   return (
     <>
       <StopOrRetry run={run} />
-      {isInLibrary && isOver(run.status) && (
+      {versioned && allows(versioned, "run") && isOver(run.status) && (
         <Button icon={Play} onClick={() => setOpen("again")}>
           Run again
         </Button>
       )}
-      {isInLibrary && isRecordable && (
+      {versioned && allows(versioned, "edit") && isRecordable && (
         <Button icon={FlaskConical} onClick={() => setOpen("test")}>
           Save as test
         </Button>
       )}
-      {hasLibraryAgent(run) && (
+      {agent && (
         <ButtonLink
           icon={Workflow}
           className="max-md:hidden"

@@ -28,7 +28,7 @@ const COLUMNS: Column<Summary>[] = [
 ];
 
 /** Run history. Its filters are in the address. */
-export function RunList({ agentId }: { agentId?: string }) {
+export function RunList({ agentId, canRun = true }: { agentId?: string; canRun?: boolean }) {
   const filters = useRunFilters();
   const query = { ...filters.query, ...(agentId && { agent: agentId }) };
   const [isBusy, setBusy] = useState(false);
@@ -44,10 +44,15 @@ export function RunList({ agentId }: { agentId?: string }) {
     cell: (run) => (
       <Link to={`/runs/${encodeURIComponent(run.id)}`} className="block py-1 font-medium wrap-anywhere hover:underline">
         {agentId ? <Time at={run.created_at} /> : run.name || "Unnamed agent"}
+        {!agentId && (
+          <span className="block font-normal text-muted text-xs md:hidden">
+            <Time at={run.created_at} />
+          </span>
+        )}
       </Link>
     ),
   };
-  const started: Column<Summary> = { heading: "Started", cell: (run) => <Time at={run.created_at} /> };
+  const started: Column<Summary> = { heading: "Started", minor: true, cell: (run) => <Time at={run.created_at} /> };
   const columns = [first, ...COLUMNS.slice(0, 1), ...(agentId ? [] : [started]), ...COLUMNS.slice(1)];
   const empty = filters.isSet ? (
     <Empty
@@ -60,12 +65,14 @@ export function RunList({ agentId }: { agentId?: string }) {
       icon={History}
       title="No runs yet"
       action={
-        <ButtonLink to={agentId ? `/agents/${agentId}` : "/agents"}>
-          {agentId ? "Run it" : "Choose an agent"}
-        </ButtonLink>
+        canRun && (
+          <ButtonLink to={agentId ? `/agents/${agentId}` : "/agents"}>
+            {agentId ? "Run it" : "Choose an agent"}
+          </ButtonLink>
+        )
       }
     >
-      Each run is kept here, with its steps, outputs and cost.
+      Each of your runs is kept here, with its steps, outputs and cost.
     </Empty>
   );
   return (

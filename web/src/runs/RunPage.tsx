@@ -14,6 +14,7 @@ import { Progress } from "./Progress";
 import { isOver } from "./paths";
 import { RunActions } from "./RunActions";
 import { Timeline } from "./Timeline";
+import { useAgentOf } from "./useAgentOf";
 import { type Run, useLiveRun } from "./useLiveRun";
 
 const BACK = { to: "/runs", label: "Runs" };
@@ -74,6 +75,7 @@ export default function RunPage() {
 }
 
 function Facts({ run }: { run: Run }) {
+  const { isGone } = useAgentOf(run);
   const usage = Object.values(run.usage);
   const total = (name: string) => usage.reduce((sum, each) => sum + Number(each[name]), 0).toLocaleString("en");
   const facts: [string, ReactNode][] = [
@@ -85,6 +87,8 @@ function Facts({ run }: { run: Run }) {
         ) : (
           "Not in the library"
         )
+      ) : isGone ? (
+        "Deleted, or no longer shared"
       ) : (
         <Link key="agent" className="link" to={`/agents/${run.agent}`}>
           {isDraft(run) ? "A draft, from the canvas" : `Version ${run.version}`}
