@@ -41,6 +41,7 @@ def test_reviews_are_edited_approved_and_rejected_on_a_phone(visit, api, server)
     assert page.evaluate("() => document.querySelector('main').scrollWidth") == PHONE["viewport"]["width"]
 
     greeting.get_by_role("button", name="Edit").tap()
+    expect(greeting).to_be_focused()
     greeting.get_by_role("textbox", name="Value").fill("Dear friends")
     greeting.get_by_label("Note").fill("Warmer")
     phone.inspect("reviews-phone-edit")
@@ -61,6 +62,24 @@ def test_reviews_are_edited_approved_and_rejected_on_a_phone(visit, api, server)
     expect(page.get_by_text("Nothing waits for you")).to_be_visible()
     assert "rejected: Wrong amount" in ended(api, runs[2])["error"]
     assert server.received == []
+
+
+def test_a_review_admits_a_rounded_number_and_says_when_it_was_answered_elsewhere(app, api):
+    agent = 'nodes: {ask: {block: flow.review, with: {value: 12345678901234567890, message: "هل هذا صحيح؟ Acme!"}}}'
+    [review] = start_run(api, add_agent(api, agent))["reviews"]
+    page = app.open("/reviews")
+    exact = page.get_by_role("link", name="Download the exact value").get_attribute("href")
+    assert page.request.get(exact).text() == "12345678901234567890"
+    expect(page.get_by_role("heading", name="Acme")).to_have_css("unicode-bidi", "plaintext")
+
+    def answer_first(route):
+        ok(api.post(f"/reviews/{review['id']}/reject", json={}))
+        route.continue_()
+
+    app.expect_error("status of 409")
+    page.route("**/approve", answer_first)
+    page.get_by_role("button", name="Approve").click()
+    expect(page.get_by_role("region", name="Messages")).to_contain_text("it was rejected already")
 
 
 def test_an_unknown_outcome_is_sent_again_or_treated_as_done(app, api, server):
@@ -84,7 +103,6 @@ def test_an_unknown_outcome_is_sent_again_or_treated_as_done(app, api, server):
     card.get_by_role("button", name="It went through").click()
     card.get_by_role("switch", name="I know what the service answered").click()
     card.get_by_role("textbox", name="Its answer").press("ControlOrMeta+a")
-    page.keyboard.press("Backspace")
     page.keyboard.insert_text('{"number": 4711}')
     app.inspect("run-unknown-outcome-result")
     card.get_by_role("button", name="Go on without sending").click()

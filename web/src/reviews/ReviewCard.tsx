@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { Check, Pencil, Send, X } from "lucide-react";
-import { useId, useState } from "react";
+import { useId, useRef, useState } from "react";
 import { Link } from "react-router";
-import { http, type Schemas } from "@/api/client";
+import { ApiError, http, type Schemas } from "@/api/client";
 import { unread } from "@/runs/unread";
 import { Button } from "@/ui/Button";
 import { Field, Textarea } from "@/ui/fields";
@@ -23,9 +23,12 @@ const KINDS = {
   unknown_outcome: { label: "Unknown outcome", question: "Did this go through?", ifRejected: "" },
 };
 
+const isTooLate = (error: unknown) => error instanceof ApiError && error.status === 409;
+
 /** One review, with all that it takes to answer it. `inRun` leaves out the agent's name and the link to the run. */
 export function ReviewCard({ review, inRun }: { review: Review; inRun?: boolean }) {
   const id = useId();
+  const card = useRef<HTMLElement>(null);
   const [mode, setMode] = useState<"editing" | "rejecting">();
   const [edit, setEdit] = useState<Edit>({});
   const [note, setNote] = useState("");
@@ -40,8 +43,12 @@ export function ReviewCard({ review, inRun }: { review: Review; inRun?: boolean 
         }),
       ),
     onSuccess: (_, { said }) => toast(said),
+    // One that was answered elsewhere is about to leave the page, and would take the reason with it.
+    onError: (error) => isTooLate(error) && toast(error.message, "bad"),
   });
   const enter = (next: typeof mode) => {
+    // The button that was pressed is about to go.
+    card.current?.focus();
     setMode(next);
     setEdit({});
     answer.reset();
@@ -55,7 +62,12 @@ export function ReviewCard({ review, inRun }: { review: Review; inRun?: boolean 
   const isUnknown = review.kind === "unknown_outcome";
 
   return (
-    <article aria-labelledby={id} className="card grid min-w-0 grid-cols-1 gap-3 p-4">
+    <article
+      ref={card}
+      tabIndex={-1}
+      aria-labelledby={id}
+      className="card grid min-w-0 grid-cols-1 gap-3 p-4 outline-none"
+    >
       <header className="grid grid-cols-1 gap-1.5">
         <div className="flex flex-wrap items-center gap-x-2 gap-y-1 text-muted text-xs wrap-anywhere">
           <Badge tone={isUnknown ? "bad" : "warn"}>{kind.label}</Badge>
@@ -94,7 +106,7 @@ export function ReviewCard({ review, inRun }: { review: Review; inRun?: boolean 
           />
         </Field>
       )}
-      <FormError error={answer.error} />
+      {!isTooLate(answer.error) && <FormError error={answer.error} />}
 
       <div className="flex flex-wrap gap-2 max-sm:*:grow">
         {mode === "editing" ? (

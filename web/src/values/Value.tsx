@@ -17,6 +17,7 @@ import {
   PLACEHOLDER,
   type Shortened,
   startOfText,
+  wasRounded,
 } from "./kinds";
 import { DownloadLink, FileValue, Placeholder } from "./parts";
 import { Rows } from "./Rows";
@@ -44,13 +45,13 @@ export function Value(props: Props) {
   return <Complete {...props} />;
 }
 
-function Complete({ value, compact, plain }: Props) {
+function Complete({ value, compact, plain, whole }: Props) {
   const isText = typeof value === "string";
   const [isRaw, setRaw] = useState(!!plain && isText);
-  const { columns, texts, hasTwoLooks, copied } = useMemo(() => {
+  const { columns, texts, hasTwoLooks, copied, isRounded } = useMemo(() => {
     const [columns, texts] = [columnsOf(value), isTexts(value) && value];
     const hasTwoLooks = typeof value === "string" ? canFormat(value) : !!(columns || texts);
-    return { columns, texts, hasTwoLooks, copied: asText(value) ?? "" };
+    return { columns, texts, hasTwoLooks, copied: asText(value) ?? "", isRounded: wasRounded(value) };
   }, [value]);
   const [icon, label] = isText
     ? ([isRaw ? Pilcrow : Type, isRaw ? "Show formatted" : "Show the plain text"] as const)
@@ -68,6 +69,12 @@ function Complete({ value, compact, plain }: Props) {
           <Texts texts={texts} formatted={!plain} compact={compact} />
         ) : (
           <Tree value={value} openLevels={compact ? 0 : 2} />
+        )}
+        {isRounded && (
+          <p className="mt-1 flex flex-wrap items-center gap-2 text-warn text-xs">
+            A browser rounds numbers of over 15 digits, so their last digits here may be wrong.
+            {whole && <DownloadLink href={wholeAddress(whole)}>Download the exact value</DownloadLink>}
+          </p>
         )}
       </div>
       <div className="flex shrink-0">
