@@ -163,3 +163,26 @@ def test_a_steps_inputs_are_as_its_review_left_them(api):
     ok(api.post(f"/reviews/{run['reviews'][0]['id']}/approve?wait=100", json={"value": {"b": 40}}))
     step = ok(api.get(f"/runs/{run['id']}/step", params={"path": "/sum:0:"}))
     assert (step["inputs"], step["outputs"]) == ({"operation": "add", "a": 1, "b": 40}, {"result": [41]})
+
+
+def test_no_view_gives_a_secret_input_or_a_credential(api, server):
+    server.routes["/echo"] = lambda request: request.headers["authorization"]
+    ok(api.put("/credentials/shop", json={"secret": "hidden-credential"}))
+    agent = f"""
+        inputs: {{word: {{type: string, secret: true}}}}
+        nodes:
+          call: {{block: http.request, credential: shop, with: {{url: "{server.url}/echo"}}}}
+          join: {{block: text.template, with: {{template: "{{{{ a }}}} {{{{ b }}}}"}}, links: {{values.a: inputs.word, values.b: call.body}}}}
+          ask: {{block: flow.review, links: {{value: join.text}}}}
+        outputs: {{text: join.text}}
+    """
+    run = f"/runs/{start_run(api, add_agent(api, agent), {'word': 'hidden-input'})['id']}"
+    steps = [each["path"] for each in ok(api.get(f"{run}/timeline"))["items"]]
+    answers = [
+        *(api.get(path) for path in (f"{run}/overview", f"{run}/timeline", "/reviews/overview")),
+        *(api.get(f"{run}/step", params={"path": step}) for step in steps),
+        *(api.get(f"{run}/value", params={"of": part}) for part in ("inputs", "outputs", "writes", "reviews")),
+        *(api.get(f"{run}/value", params={"of": of, "step": step}) for step in steps for of in ("inputs", "outputs")),
+    ]
+    assert (len(steps), server.received[0].headers["authorization"]) == (3, "Bearer hidden-credential")
+    assert [each.url for each in answers if not each.is_success or "hidden-" in each.text] == []
