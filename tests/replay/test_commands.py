@@ -1,5 +1,6 @@
 import hashlib
 import json
+import time
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -8,6 +9,7 @@ import yaml
 
 import treadle
 from tests.support.model import Completion, ScriptedModel
+from tests.support.server import Answer
 from treadle.platform.replay.test_file import read_test
 from treadle.testing import assert_replays, find_tests
 
@@ -181,3 +183,26 @@ def test_an_update_reads_back_the_state_that_it_changed(cli, agent_file, model, 
     assert cli("test", test, "--update").code == 0
     assert yaml.safe_load(test.read_text())["expect"]["outputs"] == {"answer": ["I am Bo."], "name": ["Bo"]}
     assert_replays(test)
+
+
+def test_an_update_keeps_the_pauses_between_its_live_reads(cli, agent_file, server, tmp_path):
+    agent = agent_file(f"""
+    nodes:
+      get: {{block: http.request, with: {{url: {server.url}/old}}, retry: {{attempts: 2, delay: 0.6}}}}
+      pause: {{block: flow.wait, with: {{seconds: 0.3}}, links: {{value: get.body}}}}
+      again: {{block: http.request, with: {{url: {server.url}/old}}, after: pause.value}}
+    """)
+    times = []
+    server.routes |= {"/old": "", "/new": lambda _: times.append(time.time()) or Answer("", 200 if times[1:] else 503)}
+    treadle.load(agent).run(id="first")
+    cli("record", "first", "-o", test := tmp_path / "agent.test.yaml")
+    edit(agent, "/old", "/new")
+    assert cli("test", test, "--update").code == 0
+    assert [times[1] - times[0] > 0.25, times[2] - times[1] > 0.25] == [True, True]
+
+
+def test_a_slip_in_naming_what_to_write_loses_nothing(cli, brief):
+    before = brief.read_text()
+    for slip in (("test", "--junit", brief, brief), ("record", "first", "-o", ".")):
+        done = cli(*slip)
+        assert (done.code, "was left alone" in done.err, brief.read_text()) == (2, True, before)

@@ -42,6 +42,9 @@ def write_junit(results: list[Result], path: Path) -> None:
             fault.text = as_text(each.differences)
     text = _NOT_XML.sub("\ufffd", ElementTree.tostring(root, encoding="unicode"))
     try:
+        # `--junit a.test.yaml b.test.yaml` is an easy slip.
+        if path.is_file() and path.stat().st_size and b"<testsuite" not in path.read_bytes():
+            raise InputError(f"{path} exists and is not a JUnit report, so it was left alone.")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n', encoding="utf-8")
     except OSError as error:

@@ -71,7 +71,7 @@ def _beside(path: Path) -> Path | None:
 def save_test(test: AgentTest, path: Path) -> None:
     """Whole or not at all, and never over a file that is not a test."""
     try:
-        if path.is_file() and path.stat().st_size and b"treadle_test" not in path.read_bytes():
+        if path.exists() and not (path.is_file() and _may_be_replaced(path.read_bytes())):
             raise InputError(f"{path} exists and is not a test, so it was left alone.")
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_name(f".{path.name}.{os.getpid()}")
@@ -79,3 +79,7 @@ def save_test(test: AgentTest, path: Path) -> None:
         draft.replace(path)
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def _may_be_replaced(content: bytes) -> bool:
+    return not content or b"treadle_test" in content

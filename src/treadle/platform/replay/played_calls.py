@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import NoReturn
@@ -43,6 +44,8 @@ class Playback:
     obstacles: list[Difference] = field(default_factory=list)
     """Why an update cannot be trusted."""
     time_limits: dict[str, tuple[float, asyncio.Timeout]] = field(default_factory=dict)
+    next_live_read: float | None = None
+    """Not before this time. None until one has been made."""
     state: dict[Hashable, Json] = field(default_factory=dict)
     """Each value that the run has read or set, as it would now be stored."""
     changed_state: set[Hashable] = field(default_factory=set)
@@ -77,14 +80,17 @@ class PlayedCalls(Calls):
         async def play(key: str) -> Json:
             asked = self._as_recorded(request)
             entry = self._tape.take(self._step, "read", name, asked, is_shared=name not in _SAMPLES)
+            if name == SLEEP and isinstance(request, int | float):
+                return time.time() + request
             if state_key in self._playback.changed_state:
                 return self._playback.state[state_key]
             if entry:
-                return 0 if name == SLEEP else await self._result(entry)
+                return await self._result(entry)
             if name in _SAMPLES:
                 return self._playback.sample(self._step, name, len(self.memory.calls))
             self._unrecorded("read", name, asked)
             self._need_real_secrets(asked)
+            await self._keep_pace()
             return await perform(key)
 
         result = await super().read(name, request, play, durable=durable)
@@ -140,6 +146,9 @@ class PlayedCalls(Calls):
         return super().ask(call, kind, value, message)
 
     async def sleep_until(self, moment: float) -> None:
+        if self._playback.next_live_read is not None:
+            end = min(moment, time.time() + self.run.options.longest_sleep)
+            self._playback.next_live_read = max(self._playback.next_live_read, end)
         if entry := self._tape.take(self._step, "read", PAUSE, None, is_shared=False):
             try:
                 await self._time_out(entry)
@@ -176,6 +185,15 @@ class PlayedCalls(Calls):
             limit.reschedule(0)
         while True:
             await asyncio.Future()
+
+    async def _keep_pace(self) -> None:
+        """The pauses skipped since the last live read are made up for, or a poll or a retry would flood its server."""
+        self._playback.next_live_read = self._playback.next_live_read or 0
+        if (delay := self._playback.next_live_read - time.time()) > 0:
+            _, limit = self._playback.time_limits.get(self.path, (0, None))
+            if limit and (deadline := limit.when()):
+                limit.reschedule(deadline + delay)
+            await asyncio.sleep(delay)
 
     def _as_recorded(self, request: Json) -> Json:
         return portable_request(self._describe(request)[0], self.slot)
