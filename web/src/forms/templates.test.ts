@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { namesUsed } from "./templates";
+import { namesUsed, variablesOf } from "./templates";
 
 test.each<[string, string[]]>([
   ["Hi {{ user.name | default(other) }}, {{ 'quoted' }}", ["user", "other"]],
@@ -8,4 +8,12 @@ test.each<[string, string[]]>([
   ["{# {{ a }} #}{% raw %}{{ b }}{% endraw %}{{ größe", ["größe"]],
 ])("%s reads %j", (text, names) => {
   expect(namesUsed(text, "template").map(({ from, to }) => text.slice(from, to))).toEqual(names);
+});
+
+test.each<[string, string, string[]]>([
+  ["{{ a }} {{ a }} {{ context }} {{ half", "prompt", ["a", "context"]],
+  ["item.total > least", "expression", ["item", "least"]],
+  ["{{ a }}", "python", []],
+])("%s as a %s has the pins %j", (text, format, names) => {
+  expect(variablesOf(text, format)).toEqual(names);
 });

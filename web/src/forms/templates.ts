@@ -1,9 +1,12 @@
-/** Enough of Jinja to colour and complete it. The server's validation has the last word. */
+/** Enough of Jinja to colour and complete it, and to suggest pins. The server's validation has the last word. */
+import { languageOf } from "./schema";
+
 export type Syntax = "template" | "expression";
 export type Span = { from: number; to: number };
 export type Name = Span & { name: string };
 
-const TAG = /\{%-?\s*raw\s*-?%\}.*?(?:\{%-?\s*endraw\s*-?%\}|$)|\{#.*?(?:#\}|$)|(\{\{.*?(?:\}\}|$)|\{%.*?(?:%\}|$))/gs;
+const TAG =
+  /\{%[-+]?\s*raw\s*-?%\}.*?(?:\{%[-+]?\s*endraw\s*[-+]?%\}|$)|\{#.*?(?:#\}|$)|(\{\{.*?(?:\}\}|$)|\{%.*?(?:%\}|$))/gs;
 const TOKEN = /"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|\d\w*|([\p{L}_][\p{L}\p{N}_]*)/gu;
 const WORDS = new Set(
   `and or not in is if elif else endif for endfor set endset with endwith filter endfilter macro endmacro call endcall
@@ -35,4 +38,13 @@ export function namesUsed(text: string, syntax: Syntax): Name[] {
     }
   }
   return used.filter(({ name }) => !own.has(name));
+}
+
+/** The names that a text of this schema `format` reads, each once. A tag that is still being typed gives none. */
+export function variablesOf(text: string, format: unknown): string[] {
+  const syntax = languageOf({ format });
+  if (syntax !== "template" && syntax !== "expression") return [];
+  const last = codeSpans(text, syntax).at(-1);
+  const isOpen = syntax === "template" && last && !/[}%]\}$/.test(text.slice(last.from, last.to));
+  return [...new Set(namesUsed(isOpen ? text.slice(0, last.from) : text, syntax).map(({ name }) => name))];
 }

@@ -1,5 +1,6 @@
 /** A node's pins and the rules for linking them, as graph/pins.py and graph/validate.py have them. */
 import type { Schemas } from "@/api/client";
+import { variablesOf } from "@/forms/templates";
 import {
   type AgentNode,
   dialectOf,
@@ -14,7 +15,6 @@ import {
 import { asObject, asText, same } from "./json";
 import { formatPath, type Path } from "./paths";
 import { canFit, describe, type Schema, schemaAt } from "./schemas";
-import { variablesOf } from "./variables";
 
 export type Block = Schemas["BlockSignature"];
 export type Blocks = ReadonlyMap<string, Block>;
