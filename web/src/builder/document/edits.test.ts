@@ -229,6 +229,21 @@ test("pasted nodes get free names, keep the links among them, and bring their ag
   expect(elsewhere.text).toContain("12345678901234567890123");
 });
 
+test("a pasted loop keeps the positions in its body", () => {
+  const source = new AgentFile(`${FILE}layout: {bodies: {each: {nodes: {a: {x: 7, y: 9}}}}}\n`);
+  const places: [Item, Point][] = [[node("each"), { x: 0, y: 0 }]];
+  const copied = copyOut(source, topGraph(source.data), places);
+  const pasted = edited((draft) => pasteIn(draft, new AgentFile(copied), places));
+  expect(pasted.get(["layout", "bodies"])).toEqual({ each_2: { nodes: { a: { x: 7, y: 9 } } } });
+});
+
+test("sections stand in their usual order, whichever came first", () => {
+  const built = edited(({ file }) => {
+    for (const key of ["layout", "outputs", "nodes", "inputs", "description"]) file.set([key], "x");
+  }, "treadle: 1\nname: New\n");
+  expect(Object.keys(built.data).join(" ")).toBe("treadle name description inputs nodes outputs layout");
+});
+
 test("two people's changes are combined, and mine stays where both changed a value", () => {
   const mine = FILE.replace("'Odd'", "Mine").replace("rate: 2", "rate: 3");
   const theirs = FILE.replace("'Odd'", "Theirs").replace("        after: a\n", "");

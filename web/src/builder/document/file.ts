@@ -19,6 +19,8 @@ import { NEEDS_ESCAPE, Printer, printYaml } from "./print";
 import { dataOf, isMerge, keyOf, parseYaml } from "./yaml";
 
 const ONE_LINE = 72;
+/** Where a new top-level key goes, so that a file reads the same in whatever order it was built. */
+const SECTION_ORDER = ["name", "description", "inputs", "nodes", "outputs", "notes", "layout"];
 
 export class UnreadableFile extends Error {}
 
@@ -174,13 +176,8 @@ export class AgentFile {
     if (!pair) {
       const inherited = this.flatPairs(map).find((each) => keyOf(each) === key)?.value;
       pair = new Pair(this.create(key), isNode(inherited) ? this.expanded(inherited) : null);
-      // Positions are of least interest to a reader, so they stay last.
-      const last = map.items.at(-1);
-      map.items.splice(
-        map === this.document.contents && last && keyOf(last) === "layout" ? -1 : map.items.length,
-        0,
-        pair,
-      );
+      const later = map === this.document.contents ? SECTION_ORDER.slice(SECTION_ORDER.indexOf(key) + 1 || -1) : [];
+      map.items.splice(map.items.findLastIndex((each) => !later.includes(keyOf(each))) + 1, 0, pair);
     }
     this.printer?.touched.add(pair);
     return pair;

@@ -22,6 +22,12 @@ function carry(from: AgentFile, at: Location, into: AgentFile, to: Location) {
   else into.set(to, from.get(at) ?? null);
 }
 
+/** A loop's body has its positions outside the node. */
+function carryBodyLayout(file: AgentFile, graph: Graph, into: Draft, { kind, name }: Item) {
+  const at = [...graph.layoutAt, "bodies", name];
+  if (kind === "node" && file.get(at)) carry(file, at, into.file, [...into.graph.layoutAt, "bodies", name]);
+}
+
 const nestingNodes = (top: Graph) =>
   allGraphs(top).flatMap((graph) =>
     [...graph.nodes.values()].flatMap((node) => (node.agent ? [{ graph, node, key: node.agent }] : [])),
@@ -33,6 +39,7 @@ export function copyOut(file: AgentFile, graph: Graph, places: [Item, Point][]):
   const kept = places.filter(([{ kind }]) => kind === "node" || !graph.loop);
   for (const [{ kind, name }] of kept)
     if (kind !== "link") carry(file, [...graph.at, SECTIONS[kind], name], fragment.file, [SECTIONS[kind], name]);
+  for (const [item] of kept) carryBodyLayout(file, graph, fragment, item);
   for (;;) {
     const missing = nestingNodes(fragment.top).find(
       ({ graph: within, key }) => !findAgent(within.agent, key) && findAgent(graph.agent, key)?.isBorrowed === false,
@@ -87,5 +94,6 @@ export function pasteIn(draft: Draft, file: AgentFile, places: [Item, Point][]) 
     draft,
     kept.map(([, at], index) => [fragment.selection[index] as Item, at]),
   );
+  for (const item of fragment.selection) carryBodyLayout(file, fragment.graph, draft, item);
   draft.selection = fragment.selection;
 }
