@@ -2,13 +2,15 @@ import {
   Background,
   type Connection,
   MiniMap,
+  type NodeMouseHandler,
+  type OnConnectEnd,
   type OnEdgesChange,
   type OnNodesChange,
   ReactFlow,
   useViewportStore,
   type Viewport,
 } from "@xyflow/react";
-import { useRef, useState } from "react";
+import { useCallback, useRef, useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import type { Item, Point } from "../document/graph";
 import { enter, isReadOnly, select, useBuilder } from "../store";
@@ -48,6 +50,11 @@ function reselect(changes: { id: string; selected: boolean }[], itemWith: (id: s
   select([...kept, ...changes.flatMap(({ id, selected }) => (selected && itemWith(id)) || [])]);
 }
 
+// Handlers stay the same from one render to the next, or each move of a drag would draw every card's wrapper again.
+const openCard: NodeMouseHandler<CardNode> = (_, { data: { card } }) => card.opens && enter(card.item.name);
+const deselectLinks = () => select(useBuilder.getState().selection.filter((item) => item.kind !== "link"));
+const dropLink: OnConnectEnd = (event, state) => finishLink(state, pointOf(event));
+
 type Props = { viewport: Viewport | undefined; onViewport(viewport: Viewport): void };
 
 /** One graph. It is mounted anew for another. */
@@ -63,7 +70,7 @@ export function Canvas({ viewport, onViewport }: Props) {
   useViewing(shown.selection, !!viewport);
   const isFar = useViewportStore(({ transform }) => transform[2] < ZOOM.legible);
 
-  const onNodesChange: OnNodesChange<CardNode> = (changes) => {
+  const onNodesChange: OnNodesChange<CardNode> = useCallback((changes) => {
     setDrawn((now) => ({ ...now, nodes: changes.applyTo(now.nodes) }));
     reselect(changes.getByType("select"), (id) => cardWith(id)?.item);
     const moves = changes.getByType("position");
@@ -75,12 +82,16 @@ export function Canvas({ viewport, onViewport }: Props) {
         new Map(moves.flatMap(({ id, position }) => (position ? [[id, position]] : []))),
         byKeys ? "arrows" : undefined,
       );
-  };
-  const onEdgesChange: OnEdgesChange<LinkEdge> = (changes) =>
-    reselect(changes.getByType("select"), (id) => ({
-      kind: "link",
-      name: drawn.edges.find((edge) => edge.id === id)?.data?.name ?? "",
-    }));
+  }, []);
+  const onEdgesChange: OnEdgesChange<LinkEdge> = useCallback(
+    (changes) =>
+      reselect(changes.getByType("select"), (id) => ({
+        kind: "link",
+        name: drawn.edges.find((edge) => edge.id === id)?.data?.name ?? "",
+      })),
+    [drawn.edges],
+  );
+  const onMoveEnd = useCallback((_: unknown, moved: Viewport) => onViewport(moved), [onViewport]);
 
   return (
     <ReactFlow
@@ -91,13 +102,13 @@ export function Canvas({ viewport, onViewport }: Props) {
       edgeTypes={EDGE_TYPES}
       onNodesChange={onNodesChange}
       onEdgesChange={onEdgesChange}
-      onNodeDoubleClick={(_, { data: { card } }) => card.opens && enter(card.item.name)}
-      onSelectionEnd={() => select(useBuilder.getState().selection.filter((item) => item.kind !== "link"))}
+      onNodeDoubleClick={openCard}
+      onSelectionEnd={deselectLinks}
       onDoubleClick={({ target, nativeEvent }) => {
         if (!isLocked && (target as Element).matches(".react-flow__pane")) openPalette({ at: pointOf(nativeEvent) });
       }}
       onConnectStart={closePalette}
-      onConnectEnd={(event, state) => finishLink(state, pointOf(event))}
+      onConnectEnd={dropLink}
       isValidConnection={isValid}
       connectionLineComponent={DrawnLink}
       connectionRadius={16}
@@ -116,7 +127,7 @@ export function Canvas({ viewport, onViewport }: Props) {
       zIndexMode="manual"
       className={isFar ? "far" : undefined}
       defaultViewport={viewport}
-      onMoveEnd={(_, moved) => onViewport(moved)}
+      onMoveEnd={onMoveEnd}
     >
       <Background gap={20} size={1.2} />
       {drawn.nodes.length > CARDS_WITHOUT_MINIMAP && (

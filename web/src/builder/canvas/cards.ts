@@ -14,7 +14,17 @@ import { formatPath, type Path } from "../document/paths";
 import { type Blocks, ERROR_PIN, inputsOf, signatureOf, sourceSchema, variablePins } from "../document/pins";
 import { describe, isFile, type Schema, schemaAt, withoutNull } from "../document/schemas";
 
-export const SIZE = { node: 216, terminal: 168, note: 248, header: 46, row: 22, footer: 26, excerpt: 42, noteLine: 18 };
+export const SIZE = {
+  node: 216,
+  terminal: 168,
+  note: 248,
+  header: 46,
+  row: 22,
+  footer: 26,
+  excerpt: 42,
+  noteLine: 18,
+  grid: 4,
+};
 const NOTE_LINES = 10;
 const NOTE_LINE_CHARACTERS = 34;
 const EXCERPT_FORMATS: unknown[] = ["prompt", "template", "expression"];
@@ -155,6 +165,18 @@ function nodeCard(graph: Graph, node: AgentNode, blocks: Blocks, leaving: Link[]
 
 /** `after` and `done` are in the header, and `error` is in the footer. */
 export const inRows = (pins: Pin[]) => pins.filter(({ type }) => type !== "signal" && type !== "error");
+
+/** How far below the middle of the header the first linked pin is. */
+export function linkedPinDepth({ item, ins, outs, excerpt }: Card): number {
+  const rowOf = (pins: Pin[]) =>
+    inRows(pins)
+      .filter((pin) => !pin.isFolded)
+      .findIndex((pin) => pin.isLinked);
+  const row = Math.max(rowOf(ins), rowOf(outs));
+  return item.kind !== "node" || row < 0
+    ? 0
+    : SIZE.header / 2 + (excerpt ? SIZE.excerpt : 0) + (row + 0.5) * SIZE.row + 4;
+}
 
 export function cardsOf(graph: Graph, blocks: Blocks): Card[] {
   const leaving = groupBy(graph.links, (link) => link.from[0]);
