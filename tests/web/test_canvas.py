@@ -46,7 +46,7 @@ def test_an_agent_is_built_by_mouse_on_an_empty_canvas(app, api):
         page.locator("#canvas"), target_position={"x": 650, "y": 560}
     )
     expect(canvas.card("result", "output")).to_contain_text("This output needs a link.")
-    canvas.drag(canvas.pin("count", "out:words"), canvas.pin("result", "in:result", "output"))
+    canvas.drag(canvas.pin("count", "out:words"), canvas.card("result", "output"))
     expect(page.get_by_text("No problems")).to_be_visible()
     canvas.save(api, 1)
     run = start_run(api, page.url.rpartition("/")[2], {"input": "one two three"})
@@ -101,12 +101,24 @@ def test_undo_paste_and_a_draft_by_keyboard(app, api):
     press("/")
     page.keyboard.type("time now")
     press("Enter")
+    expect(canvas.card("now")).to_be_in_viewport(ratio=1)
+    before = canvas.card("now").get_attribute("style")
+    press("ArrowDown")
+    expect(canvas.card("now")).not_to_have_attribute("style", before)
+    press("Control+x")
+    expect(canvas.card("now")).to_have_count(0)
+    for key in ("Control+v", "e", "Tab"):
+        press(key)
+    expect(page.get_by_role("tooltip")).to_have_text("Delete")
+    press("Escape")
+    expect(page.locator("#canvas")).to_be_focused()
     expect(canvas.card("now")).to_be_visible()
 
     page.reload()
     expect(page.get_by_text("Your unsaved draft is back.")).to_be_visible()
     canvas.select("say")
     canvas.select("said", "output", modifiers=["Shift"])
+    expect(page.get_by_role("button", name="said output")).to_be_visible()
     press("Delete")
     saved = canvas.save(api, 2)["document"]
     assert (list(saved["nodes"]), saved.get("outputs")) == (["say_2", "now"], None)
@@ -134,8 +146,7 @@ def test_a_problem_in_a_loop_is_shown_on_its_node_and_its_line(app, api):
     page.get_by_role("button", name="YAML").click()
     expect(page.locator(".cm-lintRange-error")).to_contain_text("template: |")
     app.inspect("canvas-yaml")
-    for key in ("Control+a", "Delete"):
-        page.get_by_role("textbox", name="Agent file").press(key)
+    page.get_by_role("textbox", name="Agent file").press("Control+a")
     page.keyboard.insert_text(saying("typed"))
     page.get_by_role("button", name="Canvas").click()
     expect(canvas.card("say")).to_contain_text("typed")

@@ -29,3 +29,4 @@ export const openPalette = (palette: View["palette"] = {}) => useView.setState({
 export const closePalette = () => useView.setState({ palette: undefined });
 export const fitAll = (mustBeLegible = false) => useView.setState({ fit: { mustBeLegible } });
 export const focusCanvas = () => document.getElementById("canvas")?.focus();
+export const focusInspector = () => document.getElementById("inspector")?.focus();

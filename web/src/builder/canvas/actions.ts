@@ -8,13 +8,16 @@ import { type Blocks, refusal, signatureOf, sinkSchema, sourceSchema } from "../
 import { place } from "../document/places";
 import { edit, useBuilder } from "../store";
 import { type End, fitAll } from "../view";
-import { type Card, inRows, type Pin, sinkAt, sourceAt, typeName } from "./cards";
+import { type Card, inRows, linkedPinDepth, type Pin, SIZE, sinkAt, sourceAt, typeName } from "./cards";
 import { arranged, freeSpot, type Placed, sceneOf } from "./scene";
 
 export function currentScene(): Placed[] {
   const { graph, blocks } = useBuilder.getState();
   return sceneOf(graph, blocks);
 }
+
+export const selected = () =>
+  currentScene().filter(({ card }) => useBuilder.getState().selection.some((item) => sameItem(item, card.item)));
 
 /** Positions that were only worked out are written down first, or the edit would shift them. */
 export function editInPlace(change: (draft: Draft) => void, merge?: string) {
@@ -35,6 +38,11 @@ export function move(places: Map<string, Point>, merge?: string) {
     return to && (to.x !== at.x || to.y !== at.y) ? [[card.item, to]] : [];
   });
   if (moved.length) editInPlace((draft) => place(draft, moved), merge);
+}
+
+export function nudge(right: number, down: number) {
+  const moved = ({ x, y }: Point) => ({ x: x + right * SIZE.grid, y: y + down * SIZE.grid });
+  move(new Map(selected().map(({ card, at }) => [card.id, moved(at)])), "arrows");
 }
 
 export function tidy() {
@@ -102,17 +110,19 @@ export function bestLink(graph: Graph, blocks: Blocks, card: Card, end: End): [P
     .find(([from, to]) => !refusal(graph, from, to, blocks));
 }
 
-/** Adds what `make` makes near a point, linked to the loose end if there is one, and selects it. */
+/** Adds what `make` makes near a point, and selects it. A loose end is linked to it, and meets its pin there. */
 export function add(make: (draft: Draft) => Item, near: Point, end?: End) {
   const { blocks } = useBuilder.getState();
   const taken = currentScene();
   editInPlace((draft) => {
     const item = make(draft);
     place(draft, [[item, near]]);
-    const { card } = sceneOf(draft.graph, blocks).find((each) => sameItem(each.card.item, item)) as Placed;
-    const found = end && bestLink(draft.graph, blocks, card, end);
+    const cardNow = () => (sceneOf(draft.graph, blocks).find((each) => sameItem(each.card.item, item)) as Placed).card;
+    const found = end && bestLink(draft.graph, blocks, cardNow(), end);
     if (found) addLink(draft, ...found);
-    place(draft, [[item, freeSpot(taken, end?.to ? { ...near, x: near.x - card.width } : near, card)]]);
+    const card = cardNow();
+    const corner = { x: near.x - (end?.to ? card.width : 0), y: near.y - linkedPinDepth(card) };
+    place(draft, [[item, freeSpot(taken, corner, card)]]);
     draft.selection = [item];
   });
 }

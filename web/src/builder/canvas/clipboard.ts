@@ -1,13 +1,10 @@
 import { toast } from "@/ui/toast";
 import { AgentFile, UnreadableFile } from "../document/file";
 import { copyOut, pasteIn } from "../document/fragments";
-import { type Point, sameItem, topGraph } from "../document/graph";
+import { type Point, topGraph } from "../document/graph";
 import { fileOf, useBuilder } from "../store";
-import { currentScene, editInPlace } from "./actions";
+import { currentScene, editInPlace, selected } from "./actions";
 import { boundsOf, freeSpot, sceneOf } from "./scene";
-
-const selected = () =>
-  currentScene().filter(({ card }) => useBuilder.getState().selection.some((item) => sameItem(item, card.item)));
 
 /** The selection as YAML, if there is one. */
 export function copied(): string | undefined {

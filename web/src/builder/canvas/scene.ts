@@ -3,7 +3,7 @@ import { Graph as Dagre, layout } from "@dagrejs/dagre";
 import { type Graph, type Point, sinkItem, sourceItem } from "../document/graph";
 import type { Blocks } from "../document/pins";
 import { placeOf } from "../document/places";
-import { type Card, cardId, cardsOf } from "./cards";
+import { type Card, cardId, cardsOf, SIZE } from "./cards";
 
 export type Size = { width: number; height: number };
 export type Placed = { card: Card; at: Point; isStored: boolean };
@@ -20,18 +20,25 @@ export function arranged(graph: Graph, cards: Card[]): Map<string, Point> {
   const shape = JSON.stringify([cards.map(({ id, height }) => [id, height]), links]);
   if (shape === lastArranged.shape) return lastArranged.places;
   const dagre = new Dagre().setGraph({ rankdir: "LR", ranksep: GAP.x, nodesep: GAP.y, edgesep: 12 });
-  for (const { id, item, width, height } of cards) if (item.kind !== "note") dagre.setNode(id, { width, height });
+  const loose = cards.filter(({ id, item }) => item.kind === "output" && !links.some(([, to]) => to === id));
+  const others = cards.filter((card) => !loose.includes(card));
+  for (const { id, item, width, height } of others) if (item.kind !== "note") dagre.setNode(id, { width, height });
   for (const [from, to] of links)
     if (from !== to && dagre.hasNode(from) && dagre.hasNode(to)) dagre.setEdge(from, to, {});
   if (dagre.nodeCount()) layout(dagre);
   let notes = 0;
   const places = new Map(
-    cards.map(({ id, item, width, height }) => {
+    others.map(({ id, item, width, height }) => {
       if (item.kind === "note") return [id, { x: notes++ * (width + GAP.y), y: -height - GAP.y }];
       const { x, y } = dagre.node(id);
       return [id, { x: Math.round(x - width / 2), y: Math.round(y - height / 2) }];
     }),
   );
+  // An output with no link yet, as in a new loop, stands at the right, with room for a node before it.
+  const rightEnd = Math.max(0, ...others.map(({ id, width }) => (places.get(id) as Point).x + width));
+  const room = graph.nodes.size ? GAP.x : SIZE.node + 2 * GAP.x;
+  for (const [row, { id, height }] of loose.entries())
+    places.set(id, { x: rightEnd + room, y: row * (height + GAP.y) });
   lastArranged = { shape, places };
   return places;
 }

@@ -1,8 +1,8 @@
 import { useEffect, useEffectEvent } from "react";
 import type { Point } from "../document/graph";
 import { enter, isReadOnly, redo, select, show, undo, useBuilder } from "../store";
-import { fitAll, focusCanvas, openPalette } from "../view";
-import { currentScene, removeSelection, tidy } from "./actions";
+import { fitAll, focusCanvas, focusInspector, openPalette } from "../view";
+import { currentScene, nudge, removeSelection, tidy } from "./actions";
 import { copied, duplicate, paste } from "./clipboard";
 
 export const SHORTCUTS = [
@@ -56,10 +56,18 @@ const ON_CANVAS = new Map<string, () => unknown>([
   ["mod+a", () => select(currentScene().map(({ card }) => card.item))],
   ["mod+d", duplicate],
   ["escape", keepingFocus(escapeOutwards)],
-  ["e", () => document.getElementById("inspector")?.focus()],
+  ["e", focusInspector],
   ["o", keepingFocus(openSelected)],
   ["f", fitAll],
   ["t", tidy],
+]);
+
+/** For when no card has the focus, as after adding one. A card that has it hears these keys itself. */
+const ARROWS = new Map([
+  ["arrowleft", () => nudge(-1, 0)],
+  ["arrowright", () => nudge(1, 0)],
+  ["arrowup", () => nudge(0, -1)],
+  ["arrowdown", () => nudge(0, 1)],
 ]);
 
 export function useShortcuts(pastePoint: () => Point) {
@@ -75,7 +83,8 @@ export function useShortcuts(pastePoint: () => Point) {
       const isModified = event.ctrlKey || event.metaKey;
       const key = `${isModified ? `mod+${event.shiftKey ? "shift+" : ""}` : ""}${event.key?.toLowerCase()}`;
       if (event.altKey || isTyping(event.target as Element)) return;
-      const action = ANYWHERE.get(key) ?? (isOnCanvas() ? ON_CANVAS.get(key) : undefined);
+      const arrow = (event.target as Element).id === "canvas" ? ARROWS.get(key) : undefined;
+      const action = ANYWHERE.get(key) ?? arrow ?? (isOnCanvas() ? ON_CANVAS.get(key) : undefined);
       if (!action) return;
       event.preventDefault();
       event.stopPropagation();

@@ -1,5 +1,5 @@
 /** Which part of the graph is in view. */
-import { getViewportForBounds, useReactFlow, type Viewport } from "@xyflow/react";
+import { getViewportForBounds, type Rect, useReactFlow, type Viewport } from "@xyflow/react";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import { type Item, sameItem } from "../document/graph";
 import { useView } from "../view";
@@ -7,6 +7,7 @@ import { currentScene } from "./actions";
 import { boundsOf } from "./scene";
 
 export const ZOOM = { least: 0.03, legible: 0.3, opening: 0.6, most: 2 };
+const MARGIN = 56;
 const PADDING = { x: "32px", y: "64px" } as const;
 
 export const canvasFrame = () => (document.getElementById("canvas") as HTMLElement).getBoundingClientRect();
@@ -23,15 +24,27 @@ function overview(mustBeLegible: boolean): Viewport {
   return { x: width / 4 - first.at.x * zoom, y: height / 2.5 - first.at.y * zoom, zoom };
 }
 
+/** Shifted by as little as shows all of a part, or at least its top left corner. */
+function revealing(part: Rect, { x, y, zoom }: Viewport): Viewport {
+  const frame = canvasFrame();
+  const shifted = (offset: number, start: number, length: number, room: number) =>
+    Math.max(Math.min(offset, room - MARGIN - (start + length) * zoom), MARGIN - start * zoom);
+  return { x: shifted(x, part.x, part.width, frame.width), y: shifted(y, part.y, part.height, frame.height), zoom };
+}
+
 /** Opens on the graph, and brings into view what is selected from elsewhere, such as a node with a problem. */
 export function useViewing(selection: Item[], isRemembered: boolean) {
   const flow = useReactFlow();
   const followed = useRef<Item[]>(undefined);
+  const known = useRef<Set<string>>(undefined);
   const follow = useEffectEvent((items: Item[]) => {
     if (!followed.current && !isRemembered) void flow.setViewport(overview(true));
     const added = items.filter((item) => !followed.current?.some((each) => sameItem(each, item)));
     followed.current = items;
     const scene = currentScene().filter(({ card }) => added.some((item) => sameItem(item, card.item)));
+    const isNew = !!known.current && scene.length > 0 && scene.every(({ card }) => !known.current?.has(card.id));
+    known.current = new Set(currentScene().map(({ card }) => card.id));
+    if (isNew) return void flow.setViewport(revealing(boundsOf(scene), flow.getViewport()));
     const { left, right, top, bottom } = canvasFrame();
     const isInView = scene.some(({ card, at }) => {
       const from = flow.flowToScreenPosition(at);

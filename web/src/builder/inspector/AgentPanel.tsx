@@ -6,9 +6,9 @@ import { addItem, nameFault, setAgentKey } from "../document/edits";
 import { formatPath } from "../document/paths";
 import { inputsOf } from "../document/pins";
 import { describe } from "../document/schemas";
-import { select } from "../store";
+import { focusInspector } from "../view";
 import { AddName } from "./AddName";
-import { Group, Header, Problems, Setting, useBlocks, useGraph, useProblems, useReadOnly } from "./parts";
+import { Group, Header, ItemList, Problems, Setting, useBlocks, useGraph, useProblems, useReadOnly } from "./parts";
 
 /** Shown while nothing is selected. */
 export function AgentPanel() {
@@ -61,35 +61,17 @@ function spotFor(kind: "input" | "output") {
 
 function Ends({ kind, rows }: { kind: "input" | "output"; rows: [name: string, detail: string][] }) {
   const [graph, readOnly] = [useGraph(), useReadOnly()];
-  // The control that was used goes with this panel.
-  const keepFocus = () => document.getElementById("inspector")?.focus();
   const create = (name: string) => {
     flushSync(() =>
       add((draft) => addItem(draft, kind, name, kind === "input" ? { type: "string" } : null), spotFor(kind)),
     );
-    keepFocus();
-  };
-  const open = (name: string) => {
-    select([{ kind, name }]);
-    keepFocus();
+    // The control that was used goes with this panel.
+    focusInspector();
   };
   return (
     <Group title={kind === "input" ? "Inputs" : "Outputs"}>
       {rows.length ? (
-        <ul className="-m-2">
-          {rows.map(([name, detail]) => (
-            <li key={name}>
-              <button
-                type="button"
-                className="flex w-full items-baseline justify-between gap-3 rounded-lg px-2 py-1.5 hover:bg-subtle"
-                onClick={() => open(name)}
-              >
-                <span className="truncate font-medium">{name}</span>
-                <span className="max-w-1/2 truncate text-muted text-xs">{detail}</span>
-              </button>
-            </li>
-          ))}
-        </ul>
+        <ItemList rows={rows.map(([name, detail]) => [{ kind, name }, detail])} />
       ) : (
         <p className="-my-1 text-muted">
           {kind === "input" ? "What a run is given. None yet." : "What a run gives back. None yet."}

@@ -1,4 +1,3 @@
-import { Layers } from "lucide-react";
 import { Place } from "@/forms/draft";
 import { useRowKeys } from "@/forms/NameInput";
 import { editInPlace } from "../canvas/actions";
@@ -8,7 +7,8 @@ import { useBuilder } from "../store";
 import { AgentPanel } from "./AgentPanel";
 import { InputPanel } from "./InputPanel";
 import { NodePanel } from "./NodePanel";
-import { Header, type PanelProps } from "./parts";
+import type { PanelProps } from "./parts";
+import { SelectionPanel } from "./SelectionPanel";
 import { LinkPanel, NotePanel, OutputPanel } from "./smallPanels";
 
 const PANELS = { node: NodePanel, input: InputPanel, output: OutputPanel, note: NotePanel, link: LinkPanel };
@@ -20,7 +20,7 @@ export function Inspector() {
   const { keyOf, renamed } = useRowKeys();
   const [item, other] = selection;
   if (!item) return <AgentPanel key={where} />;
-  if (other) return <Header icon={Layers} title={`${selection.length} selected`} removes={selection} />;
+  if (other) return <SelectionPanel selection={selection} />;
 
   const idOf = ({ kind, name }: Item) => `${where} ${kind} ${name}`;
   const onRename: PanelProps["onRename"] = (name) => {

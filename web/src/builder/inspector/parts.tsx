@@ -15,8 +15,8 @@ import type { Item } from "../document/graph";
 import type { Json } from "../document/json";
 import type { Schema } from "../document/schemas";
 import { type Problem, problemsOf } from "../problems";
-import { edit, isReadOnly, useBuilder } from "../store";
-import { focusCanvas } from "../view";
+import { edit, isReadOnly, select, useBuilder } from "../store";
+import { focusCanvas, focusInspector } from "../view";
 
 export type PanelProps = { item: Item; onRename(name: string): void };
 
@@ -100,6 +100,30 @@ export function Folded({ title, startsOpen, children }: { title: string; startsO
       </h3>
       {isOpen && children}
     </Group>
+  );
+}
+
+/** Each row opens its item's own panel. */
+export function ItemList({ rows }: { rows: [item: Item, detail: string][] }) {
+  const open = (item: Item) => {
+    select([item]);
+    focusInspector();
+  };
+  return (
+    <ul className="-m-2">
+      {rows.map(([item, detail]) => (
+        <li key={`${item.kind} ${item.name}`}>
+          <button
+            type="button"
+            className="flex w-full items-baseline justify-between gap-3 rounded-lg px-2 py-1.5 hover:bg-subtle"
+            onClick={() => open(item)}
+          >
+            <span className="truncate font-medium">{item.name}</span>
+            <span className="max-w-1/2 truncate text-muted text-xs">{detail}</span>
+          </button>
+        </li>
+      ))}
+    </ul>
   );
 }
 
