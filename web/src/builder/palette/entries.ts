@@ -27,6 +27,14 @@ export type Entry = {
 const BASICS = "Basics";
 const BEST = "Best fit";
 const ORDER = [BASICS, BEST, ...GROUPS];
+/** These come first among equal matches, and are also found by what other tools call them. */
+const COMMON = new Map([
+  ["ai.text", "llm chat prompt"],
+  ["http.request", "api fetch get post"],
+  ["flow.if", "condition branch"],
+  ["flow.for_each", "loop iterate"],
+  ["text.template", "format"],
+]);
 const ACCENT = "var(--color-accent)";
 
 function schemaFor(wanted: Schema | undefined): JsonObject {
@@ -158,11 +166,12 @@ export function entriesFor(
     const lower = name.toLowerCase();
     const isWhole = lower === words.join(".") || lower.endsWith(`.${words.join("_")}`);
     return (
-      (id.startsWith("autogpt.") ? 100 : 0) + (isWhole ? -1 : words.filter((word) => !lower.includes(word)).length)
+      (id.startsWith("autogpt.") ? 100 : COMMON.has(id) ? -0.5 : 0) +
+      (isWhole ? -1 : words.filter((word) => !lower.includes(word)).length)
     );
   };
   const text = ({ id, name, summary, group }: Entry) =>
-    `${name} ${summary} ${group} ${id === "flow.for_each" ? "loop" : ""}`.toLowerCase();
+    `${name} ${summary} ${group} ${COMMON.get(id) ?? ""}`.toLowerCase();
   const found = all.filter((entry) => words.every((word) => text(entry).includes(word)));
   return found.length ? [["", found.sort((one, other) => distance(one) - distance(other))]] : [];
 }
