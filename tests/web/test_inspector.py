@@ -26,6 +26,13 @@ def test_a_prompt_is_completed_a_variable_linked_and_a_node_renamed_by_keyboard(
     panel = page.get_by_role("complementary", name="Inspector")
     canvas.select("write")
     prompt = panel.get_by_role("textbox", name="prompt")
+    prompt.fill("{{ story }}")
+    expect(prompt.locator(".cm-variable")).to_have_text("story")
+    keys.press("Control+a")
+    composing = {"text": "に", "selectionStart": 1, "selectionEnd": 1}
+    app.context.new_cdp_session(page).send("Input.imeSetComposition", composing)
+    keys.insert_text("{{ story.日 }}")
+    expect(prompt).to_have_text("{{ story.日 }}")
     prompt.fill("Sum up {{ story.ti")
     expect(page.get_by_role("option", name="story.title")).to_have_attribute("aria-selected", "true")
     app.inspect("inspector-completion")

@@ -13,6 +13,7 @@ import { useLabelling } from "@/ui/fields";
 import { styleNonce } from "@/ui/nonce";
 import type { CodeProps } from "../CodeEditor";
 import { jinja } from "./jinja";
+import { replacing } from "./replacing";
 import { theme } from "./theme";
 
 const settings = new Compartment();
@@ -56,6 +57,7 @@ export default function Editor(props: CodeProps) {
         EditorView.cspNonce.of(styleNonce),
         EditorView.lineWrapping,
         theme,
+        replacing,
         history(),
         settings.of([]),
         keymap.of(KEYS),
