@@ -12,6 +12,7 @@ inputs:
   code: {default: null}
   tags: {type: array, items: {type: string}, default: []}
   sort: {type: string, enum: [newest, largest], default: newest}
+  intro: {type: string, default: "Dear all,\\n"}
   strict: {type: boolean, default: false}
   __proto__: {type: object, default: {}}
 nodes:
@@ -20,13 +21,14 @@ nodes:
     block: list.filter
     with: {expression: "item.total | float >= least"}
     links: {items: table.rows, values.least: inputs.least}
-outputs: {rows: large.items, code: inputs.code, tags: inputs.tags, odd: inputs.__proto__}
+outputs: {rows: large.items, code: inputs.code, tags: inputs.tags, odd: inputs.__proto__, intro: inputs.intro}
 """
 CALL = """
 name: Stock
 inputs:
   url: {type: string}
   size: {type: integer, default: 1}
+  shop_id: {type: integer, default: 0}
   token: {type: string, secret: true}
 nodes:
   call:
@@ -45,14 +47,22 @@ def finished(page, api):
 def test_a_run_gets_an_upload_and_exactly_what_was_typed(app, api):
     agent = add_agent(api, ORDERS)
     page = app.open(f"/agents/{agent}")
+    # Playwright takes a moment to start listening for a chooser.
+    page.on("filechooser", lambda _: None)
     run = page.get_by_role("button", name="Run", exact=True)
     run.click()
     expect(page.get_by_text("This is required.")).to_be_visible()
+    expect(page.get_by_role("button", name="Upload", exact=True)).to_be_focused()
     with page.expect_file_chooser() as chooser:
         page.keyboard.press("Enter")
     chooser.value.set_files({"name": "may #1.csv", "mimeType": "text/csv", "buffer": b"total\n1.2\n1.5\n"})
     expect(page.get_by_role("button", name="Remove may #1.csv")).to_be_visible()
+    expect(page.locator("form :focus")).to_contain_text("may #1.csv")
 
+    intro = page.get_by_role("textbox", name="intro")
+    expect(intro).to_have_value("Dear all,\n")
+    intro.press("Control+End")
+    page.keyboard.type("hello")
     least = page.get_by_role("textbox", name="least")
     least.press_sequentially("1,5")
     page.get_by_role("textbox", name="code").fill("012")
@@ -69,6 +79,7 @@ def test_a_run_gets_an_upload_and_exactly_what_was_typed(app, api):
     run.dblclick()
 
     outputs = finished(page, api)["outputs"]
+    assert outputs.pop("intro") == ["Dear all,\nhello"]
     assert outputs == {"rows": [[{"total": "1.5"}]], "code": ["012"], "tags": [["new"]], "odd": [{"a": [1]}]}
     assert len(ok(api.get("/runs", params={"agent": agent}))["items"]) == 1
 
@@ -107,10 +118,19 @@ def test_a_missing_credential_is_added_in_place_and_a_preset_keeps_the_inputs(ap
     page.keyboard.press("Enter")
     expect(dialog).to_be_hidden()
 
+    [preset] = ok(api.get(f"/agents/{agent}/presets"))["items"]
+    address, large = f"/agents/{agent}/presets/{preset['id']}", 2**53 + 1
+    ok(api.patch(address, json={"inputs": preset["inputs"] | {"shop_id": large}}))
     page.reload()
     page.get_by_label("Preset", exact=True).select_option(label="Weekly")
     expect(page.get_by_role("textbox", name="size")).to_have_value("7")
+    expect(page.get_by_role("textbox", name="shop_id")).to_have_text(str(large))
     app.inspect("run-form-preset")
+    page.get_by_role("textbox", name="size").fill("8")
+    page.get_by_role("button", name="Update preset").click()
+    expect(page.get_by_text("Saved the inputs in Weekly.")).to_be_visible()
+    [updated] = ok(api.get(f"/agents/{agent}/presets"))["items"]
+    assert updated["inputs"] == preset["inputs"] | {"size": 8, "shop_id": large}
     page.get_by_role("button", name="Reset size").click()
     page.get_by_role("textbox", name="url").press("Control+Enter")
     assert finished(page, api)["status"] == "succeeded"

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { api } from "@/api/client";
 import { FormError, Loaded } from "@/ui/states";
 import { CredentialSlots } from "./CredentialSlots";
+import { exactJson } from "./exactJson";
 import { useIdempotencyKey } from "./idempotency";
 import { type Preset, PresetPicker, SavePreset, usePresets } from "./presets";
 import { RunForm, type RunRequest } from "./RunForm";
@@ -27,6 +28,8 @@ function changesTo({ inputs: saved }: Preset, inputs: Values, schemas: Values): 
   );
 }
 
+const inputsIn = (version: unknown) => asObject(exactJson<{ document: Values }>(version).document.inputs);
+
 function VersionRunForm({ agentId, version: usual, onStarted }: Required<Props>) {
   const presets = usePresets(agentId);
   // Choosing a preset fills the form anew. Saving one only names what is there.
@@ -34,12 +37,15 @@ function VersionRunForm({ agentId, version: usual, onStarted }: Required<Props>)
   const preset = presets.data?.find(({ id }) => id === choice.id);
   const version = preset?.version ?? usual;
   const path = { agent_id: agentId };
-  const saved = api.useQuery("get", "/api/v1/agents/{agent_id}/versions/{version}", {
-    params: { path: { ...path, version } },
-  });
+  const saved = api.useQuery(
+    "get",
+    "/api/v1/agents/{agent_id}/versions/{version}",
+    { params: { path: { ...path, version } }, parseAs: "text" },
+    { select: inputsIn, structuralSharing: false },
+  );
   const start = api.useMutation("post", "/api/v1/agents/{agent_id}/runs", { meta: { showsError: true } });
   const { keyFor, succeeded } = useIdempotencyKey();
-  const schemas = asObject(saved.data?.document.inputs);
+  const schemas = saved.data ?? {};
 
   const submit = ({ inputs, ...options }: RunRequest) => {
     const body = {

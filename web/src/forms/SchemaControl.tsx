@@ -6,7 +6,7 @@ import type { ControlProps } from "./controls/props";
 import { ChoiceControl, CodeControl, JsonControl, NumberControl, SecretControl, TextControl } from "./controls/scalars";
 import { useUnfinishedDraft } from "./draft";
 import { ModelPicker } from "./ModelPicker";
-import { asText, canShow, type Kind, kindOf, plain } from "./schema";
+import { asText, canShow, type Kind, kindOf, longDefault, plain } from "./schema";
 
 function ModelControl({ label, value, onChange, readOnly }: ControlProps) {
   return (
@@ -36,7 +36,7 @@ export function SchemaControl({ asJson, ...props }: ControlProps & { asJson?: bo
   const [isTypingJson, setTypingJson] = useState(hasUnfinishedJson);
   if (fits && !asJson && !isTypingJson) {
     const Control = controls[kindOf(schema)];
-    return <Control {...props} schema={schema} value={value} />;
+    return <Control {...props} schema={schema} value={value === undefined ? longDefault(schema) : value} />;
   }
   const onChange = (next: unknown) => {
     setTypingJson(!asJson);

@@ -9,6 +9,7 @@ import { Menu, MenuItem } from "@/ui/Menu";
 import { FormError } from "@/ui/states";
 import { toast } from "@/ui/toast";
 import { everyPage } from "./everyPage";
+import { exactJson } from "./exactJson";
 import type { Values } from "./schema";
 
 export type Preset = Schemas["Preset"];
@@ -20,7 +21,13 @@ const paramsOf = (preset: Preset) => ({ path: { agent_id: preset.agent_id, prese
 export const usePresets = (agentId: string) =>
   useQuery({
     queryKey: keyOf(agentId),
-    queryFn: () => everyPage((query) => http.GET(ALL, { params: { path: { agent_id: agentId }, query } })),
+    queryFn: () =>
+      everyPage<Preset>(async (query) => {
+        const { data } = await http.GET(ALL, { params: { path: { agent_id: agentId }, query }, parseAs: "text" });
+        return { data: exactJson(data) };
+      }),
+    // It would take exact numbers apart.
+    structuralSharing: false,
   });
 
 type PickerProps = { presets: Preset[]; chosen?: Preset; help?: string; onChoose(preset?: Preset): void };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { canShow, kindOf, own, plain, type Schema, withValue } from "./schema";
+import { canShow, kindOf, longDefault, own, plain, type Schema, withValue } from "./schema";
 
 const orNull = (schema: Schema) => ({ anyOf: [schema, { type: "null" }] });
 
@@ -25,4 +25,14 @@ test("any name can be set and unset", () => {
   expect(own({}, "constructor")).toBeUndefined();
   expect(JSON.stringify(withValue({}, "__proto__", 1))).toBe('{"__proto__":1}');
   expect(Object.keys(withValue({ a: 1, b: null }, "a", undefined))).toEqual(["b"]);
+});
+
+test.each<[Schema, string | undefined]>([
+  [{ type: "string", default: "a,b\n" }, "a,b\n"],
+  [{ default: "long ".repeat(20) }, "long ".repeat(20)],
+  [{ type: "string", default: "\n\n" }, undefined],
+  [{ type: "string", default: "short" }, undefined],
+  [{ type: "string", secret: true, default: "a\nb" }, undefined],
+])("the default of %j stands in its field as %j", (schema, text) => {
+  expect(longDefault(schema)).toBe(text);
 });

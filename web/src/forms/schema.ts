@@ -1,10 +1,12 @@
 /** What a form needs to know of a JSON Schema. */
+import { isExactNumber } from "./exactJson";
+
 export type Schema = { [keyword: string]: unknown };
 export type Kind = "text" | "secret" | "code" | "file" | "model" | "number" | "choice" | "list" | "object" | "any";
 export type Values = Record<string, unknown>;
 
 export const isObject = (value: unknown): value is Values =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+  typeof value === "object" && value !== null && !Array.isArray(value) && !isExactNumber(value);
 export const asObject = (value: unknown): Values => (isObject(value) ? value : {});
 export const asText = (value: unknown): string => (typeof value === "string" ? value : "");
 export const same = (one: unknown, other: unknown) => one === other || JSON.stringify(one) === JSON.stringify(other);
@@ -65,12 +67,20 @@ export function canShow(schema: Schema, value: unknown): boolean {
 }
 
 export function numberFault(schema: Schema, number: number): string | undefined {
-  const limit = (keyword: string) => Number(schema[keyword] ?? Number.NaN);
+  const limit = (keyword: string) => Number(JSON.stringify(schema[keyword]));
   if (schema.type === "integer" && !Number.isInteger(number)) return "It must be a whole number.";
-  if (number < limit("minimum")) return `It must be at least ${schema.minimum}.`;
-  if (number > limit("maximum")) return `It must be at most ${schema.maximum}.`;
-  if (number <= limit("exclusiveMinimum")) return `It must be more than ${schema.exclusiveMinimum}.`;
-  if (number >= limit("exclusiveMaximum")) return `It must be less than ${schema.exclusiveMaximum}.`;
+  if (number < limit("minimum")) return `It must be at least ${limit("minimum")}.`;
+  if (number > limit("maximum")) return `It must be at most ${limit("maximum")}.`;
+  if (number <= limit("exclusiveMinimum")) return `It must be more than ${limit("exclusiveMinimum")}.`;
+  if (number >= limit("exclusiveMaximum")) return `It must be less than ${limit("exclusiveMaximum")}.`;
+}
+
+const LONGEST_PLACEHOLDER = 60;
+
+/** A default that nobody would type again to change a word of it. It stands in the field as text. */
+export function longDefault(schema: Schema): string | undefined {
+  const text = ["text", "code", "any"].includes(kindOf(schema)) ? asText(schema.default) : "";
+  return text.trim() && (text.includes("\n") || text.length > LONGEST_PLACEHOLDER) ? text : undefined;
 }
 
 /** How a default reads as a placeholder. */

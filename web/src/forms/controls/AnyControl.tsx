@@ -31,7 +31,7 @@ export function AnyControl(props: ControlProps) {
     setChosen(mode);
     type(typed);
   };
-  const shared = { readOnly, placeholder: defaultText(schema), value: text };
+  const shared = { readOnly, placeholder: value === "" ? "Empty" : defaultText(schema), value: text };
   return (
     <div className="grid min-w-0 gap-1">
       <div className="grid grid-cols-[minmax(0,1fr)_auto] items-start gap-1">

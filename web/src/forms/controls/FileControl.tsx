@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { File as FileIcon, FolderOpen, Upload, X } from "lucide-react";
-import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { type SyntheticEvent, useEffect, useEffectEvent, useRef, useState } from "react";
 import { messageOf } from "@/api/client";
 import { Button, IconButton } from "@/ui/Button";
 import { useLabelling } from "@/ui/fields";
@@ -33,7 +33,19 @@ function useUpload(onDone: (handle: string) => void) {
 }
 
 /** Its value is a file's handle. */
-export function FileControl({ label, value, onChange, readOnly }: ControlProps) {
+export function FileControl(props: ControlProps) {
+  // Each state has buttons of its own. When the one in use goes, the focus stays here and not at the top of the page.
+  const holdFocus = ({ currentTarget, target }: SyntheticEvent<HTMLElement>) => {
+    if (currentTarget.contains(target as Node)) currentTarget.focus();
+  };
+  return (
+    <div tabIndex={-1} className="min-w-0 outline-none" onClickCapture={holdFocus}>
+      <FileState {...props} />
+    </div>
+  );
+}
+
+function FileState({ label, value, onChange, readOnly }: ControlProps) {
   const { id, "aria-invalid": isInvalid } = useLabelling();
   const picker = useRef<HTMLInputElement>(null);
   const { file, setFile, share, error } = useUpload(onChange);
