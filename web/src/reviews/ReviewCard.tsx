@@ -72,7 +72,7 @@ export function ReviewCard({ review, inRun }: { review: Review; inRun?: boolean 
         <div className="flex flex-wrap items-center gap-x-2 gap-y-1 text-muted text-xs wrap-anywhere">
           <Badge tone={isUnknown ? "bad" : "warn"}>{kind.label}</Badge>
           {!inRun && (
-            <Link to={`/runs/${encodeURIComponent(review.run)}`} className="link py-1 font-medium">
+            <Link to={`/runs/${encodeURIComponent(review.run)}`} className="link py-1 font-medium wrap-anywhere">
               {review.name || "Open the run"}
             </Link>
           )}

@@ -51,7 +51,7 @@ export function Section({
   return (
     <section className="grid min-w-0 grid-cols-1 content-start gap-3">
       <div className="flex flex-wrap items-end justify-between gap-2">
-        <div className="min-w-0 flex-1 basis-60">
+        <div className={clsx("min-w-0 flex-1", description ? "basis-60" : "basis-48")}>
           <h2 className="font-semibold text-base">{title}</h2>
           {description && <p className="text-muted">{description}</p>}
         </div>
@@ -68,7 +68,7 @@ export const TAB =
 /** Tabs that are addresses. For others, give Radix's `Tabs.Trigger` the class `TAB`. */
 export function TabLinks({ label, tabs }: { label: string; tabs: { to: string; label: ReactNode; end?: boolean }[] }) {
   return (
-    <nav aria-label={label} className="flex flex-wrap border-b max-sm:*:px-2">
+    <nav aria-label={label} className="flex flex-wrap border-b max-sm:text-[13px] max-sm:*:px-1.5">
       {tabs.map((tab) => (
         <NavLink key={tab.to} to={tab.to} end={tab.end} className={TAB}>
           {tab.label}
