@@ -55,7 +55,8 @@ def _advice(error: Exception, model: ModelName) -> str:
     if isinstance(error, exceptions.ModelContextWindowExceededError):
         return " Shorten the prompt (ai.summarize takes long text), lower max_tokens, or use a larger context."
     if (status == 401 or isinstance(error, exceptions.ModelAuthenticationError)) and model.provider.key_variables:
-        return f" Check the node's credential, or {' or '.join(model.provider.key_variables)}."
+        variables = " or ".join(model.provider.key_variables)
+        return f" Check the node's credential, your key in the web app's Settings, or {variables}."
     if status == 404 and model.provider.url_variable:
         return f" Check the model's name, and {model.provider.url_variable} if it is set."
     return ""
