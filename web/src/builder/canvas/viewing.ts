@@ -59,9 +59,24 @@ export function useViewing(selection: Item[], isRemembered: boolean) {
   useLayoutEffect(() => {
     if (isReady) follow(selection);
   }, [selection, isReady]);
-  useEffect(
-    () =>
-      useView.subscribe(({ fit }, before) => fit !== before.fit && void flow.setViewport(overview(fit.mustBeLegible))),
-    [flow],
-  );
+  useEffect(() => {
+    let { height } = canvasFrame();
+    // When a panel takes or gives back room, what was in the middle stays there.
+    const resizes = new ResizeObserver(([entry]) => {
+      const change = (entry?.contentRect.height || height) - height;
+      height += change;
+      const viewport = flow.getViewport();
+      if (Math.abs(change) >= 1) void flow.setViewport({ ...viewport, y: viewport.y + change / 2 });
+    });
+    resizes.observe(document.getElementById("canvas") as HTMLElement);
+    const stopFitting = useView.subscribe(({ fit }, before) => {
+      if (fit === before.fit) return;
+      height = canvasFrame().height;
+      void flow.setViewport(overview(fit.mustBeLegible));
+    });
+    return () => {
+      resizes.disconnect();
+      stopFitting();
+    };
+  }, [flow]);
 }
