@@ -4,6 +4,7 @@ import { type SyntheticEvent, useEffect, useEffectEvent, useRef, useState } from
 import { messageOf } from "@/api/client";
 import { Button, IconButton } from "@/ui/Button";
 import { useLabelling } from "@/ui/fields";
+import { toast } from "@/ui/toast";
 import { fileName } from "@/values/kinds";
 import { Unfinished } from "../draft";
 import { asText } from "../schema";
@@ -65,7 +66,11 @@ function FileState({ label, value, onChange, readOnly }: ControlProps) {
     return (
       <div className={BOX}>
         <Unfinished quiet>Uploading {file.name}</Unfinished>
-        <progress aria-label="Upload" className="min-w-12 flex-1 accent-accent" value={share} />
+        <progress
+          aria-label="Upload"
+          className="h-1.5 min-w-12 flex-1 overflow-hidden rounded-full bg-line [&::-moz-progress-bar]:bg-accent [&::-webkit-progress-bar]:bg-line [&::-webkit-progress-value]:bg-accent"
+          value={share}
+        />
         <IconButton small icon={X} label="Cancel the upload" onClick={() => setFile(undefined)} />
       </div>
     );
@@ -83,7 +88,8 @@ function FileState({ label, value, onChange, readOnly }: ControlProps) {
           event.preventDefault();
           event.stopPropagation();
           setOver(false);
-          setFile(event.dataTransfer.files[0]);
+          if (event.dataTransfer.files.length > 1) toast("Drop one file at a time.", "warn");
+          else setFile(event.dataTransfer.files[0]);
         }}
       >
         <input hidden id={id} ref={picker} type="file" onChange={(event) => setFile(event.target.files?.[0])} />
