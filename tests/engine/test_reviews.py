@@ -11,6 +11,7 @@ from tests.support.server import HANG_UP
 from treadle.platform.home import LOCAL_USER, Home
 from treadle.platform.reviews import Reviews
 from treadle.store.paging import Paging
+from treadle.store.writer import RunJournal
 
 pytestmark = pytest.mark.usefixtures("each_database")
 
@@ -247,3 +248,26 @@ def test_cancelling_a_waiting_run_closes_its_reviews_and_keeps_its_outputs(run):
         treadle.approve(record.reviews[0].id)
     with pytest.raises(treadle.InputError, match="cancelled"):
         treadle.retry(record.id)
+
+
+def test_an_answer_that_is_being_committed_as_the_last_other_step_ends_is_acted_on(run, server, monkeypatch):
+    answer_was_read, flush = threading.Event(), RunJournal.flush
+
+    def approve_and_wait(_):
+        [review] = wait_until(lambda: Reviews(Home(), LOCAL_USER).pending(Paging()).items)
+        treadle.approve(review.id)
+        return answer_was_read.wait(60) and "done"
+
+    async def slow_after_an_answer(journal):
+        if any(record.kind == "answer" for record in journal._unsent):
+            answer_was_read.set()
+            await asyncio.sleep(1)
+        await flush(journal)
+
+    server.routes["/slow"] = approve_and_wait
+    monkeypatch.setattr(RunJournal, "flush", slow_after_an_answer)
+    nodes = {
+        "get": {"block": "http.request", "with": {"url": f"{server.url}/slow"}},
+        "ask": {"block": "flow.review", "with": {"value": 1}},
+    }
+    assert run({"nodes": nodes, "outputs": {"approved": "ask.approved"}}).status == "succeeded"

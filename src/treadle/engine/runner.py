@@ -28,6 +28,9 @@ async def run_segment(run: RunState, plan: Plan, inputs: Mapping[str, Json]) -> 
         # A cancel that comes after the last step is too late to change anything.
         if not isinstance(outcome, ScopeResult):
             outcome = None if run.stop else await _supervise(run, top)
+        # An answer may have been read while the last step that could still move was ending.
+        if isinstance(outcome, Suspended) and run.is_due(outcome):
+            continue
         if await run.journal.end(_ending(run, plan, top, outcome)):
             return
 
