@@ -53,7 +53,7 @@ export function RunActions({ run }: { run: Run }) {
           className="max-md:hidden"
           to={`/build/${run.agent}?run=${encodeURIComponent(run.id)}`}
         >
-          Open on the canvas
+          Open in the builder
         </ButtonLink>
       )}
       {isRecordable && (

@@ -14,7 +14,8 @@ export const replacing = EditorView.domEventHandlers({
   beforeinput(event, view) {
     const text = event.data;
     if (event.inputType !== "insertText" || text === null || view.state.readOnly) return false;
-    const [target] = event.getTargetRanges();
+    const chosen = document.getSelection();
+    const target = chosen?.rangeCount ? chosen.getRangeAt(0) : undefined;
     // The editor hears of a new selection a moment after the browser has it.
     if (view.state.selection.main.empty && target && !target.collapsed) {
       const from = view.posAtDOM(target.startContainer, target.startOffset);
