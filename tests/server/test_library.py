@@ -1,3 +1,5 @@
+import socket
+
 """Agents and their versions."""
 
 import json
@@ -207,3 +209,13 @@ def test_the_list_shows_each_user_their_own_last_run(served, api, other):
     assert last_runs(other, shared=False) == {idle: None}
     narrow = ok(api.post("/keys", json={"name": "narrow", "scopes": ["agents:read"]}))["key"]
     assert last_runs(served.client(narrow)) == {agent: None}
+
+
+def test_a_client_that_hangs_up_in_mid_body_is_no_server_error(served, api):
+    head = f"POST /api/v1/agents HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {api.key}\r\nContent-Length: 99\r\n"
+    with socket.create_connection(("127.0.0.1", served.port)) as connection:
+        connection.sendall(f"{head}Expect: 100-continue\r\n\r\n".encode())
+        # The server says this when the route starts to read the body.
+        assert connection.recv(100).startswith(b"HTTP/1.1 100")
+    assert ok(api.get("/agents"))["items"] == []
+    assert "ClientDisconnect" not in served.log

@@ -11,6 +11,7 @@ from fastapi.requests import HTTPConnection
 from fastapi.responses import Response
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from treadle.errors import Conflict, Forbidden, NotFound, TooLarge, TooMany, TreadleError, Unauthenticated
 from treadle.graph.problems import InvalidAgent, Problem
@@ -85,7 +86,12 @@ async def _http(_: HTTPConnection, error: Exception) -> Response:
     return error_response(error.status_code, str(error.detail), error.headers)
 
 
+async def _cut_off(_: HTTPConnection, _error: Exception) -> Response:
+    return error_response(400, "The request was cut off.")
+
+
 def handle_errors(app: FastAPI) -> None:
     app.add_exception_handler(TreadleError, _ours)
     app.add_exception_handler(RequestValidationError, _invalid_request)
     app.add_exception_handler(HTTPException, _http)
+    app.add_exception_handler(ClientDisconnect, _cut_off)

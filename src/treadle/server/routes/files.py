@@ -4,7 +4,6 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
 from fastapi.responses import StreamingResponse
-from starlette.requests import ClientDisconnect
 
 from treadle import limits
 from treadle.errors import InputError
@@ -62,10 +61,7 @@ async def upload_file(home: TheHome, actor: WritesFiles, file_path: _Path, reque
     if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         raise InputError("Send the file's bytes as the body, not as a form. With curl, use `-T FILE`.")
     declared = int(request.headers.get("content-length", 0))
-    try:
-        return await Workspace(home, actor.id).upload(file_path, request.stream(), declared)
-    except ClientDisconnect:
-        raise InputError("The upload was cut off.") from None
+    return await Workspace(home, actor.id).upload(file_path, request.stream(), declared)
 
 
 @router.get("/workspace/{file_path:path}", response_class=StreamingResponse, responses=_GIVES_BYTES)
