@@ -1,8 +1,7 @@
-import socket
-
 """Agents and their versions."""
 
 import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
