@@ -1,4 +1,5 @@
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -32,7 +33,14 @@ def served(tmp_path_factory):
 
 
 @pytest.fixture
-def visit(browser, served):
+def own_server(tmp_path):
+    """`own_server(env)` is a fresh one. `visit` asks for this fixture, so that the server outlives the pages."""
+    with ExitStack() as stack:
+        yield lambda env=None: stack.enter_context(Served(tmp_path / "own", env=env))
+
+
+@pytest.fixture
+def visit(browser, served, own_server):
     """`visit(user)` is a browser in which that user is logged in, or nobody is. Its console must stay clean."""
     visits = []
 

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support.library import share
 from tests.support.model import Completion, ScriptedModel, completion_answer
-from tests.support.served import Served, add_agent, ok, start_run
+from tests.support.served import add_agent, ok, start_run
 from tests.support.server import Answer
 from tests.web.canvas import Canvas
 
@@ -93,7 +93,7 @@ def test_an_agent_is_built_by_mouse_run_saved_and_run_again(app, api):
     expect(page.get_by_role("cell", name="Draft", exact=True)).to_have_count(2)
 
 
-def test_text_streams_and_a_review_is_answered_in_place(visit, tmp_path, server, monkeypatch):
+def test_text_streams_and_a_review_is_answered_in_place(visit, own_server, server, monkeypatch):
     may_write, may_end = threading.Event(), threading.Event()
 
     def slowly(request):
@@ -116,28 +116,28 @@ def test_text_streams_and_a_review_is_answered_in_place(visit, tmp_path, server,
         outputs: {story: ask.approved}
     """
     env = {"TREADLE_COMPATIBLE_URL": f"{server.url}/v1", "TREADLE_MODEL": "compatible:test"}
-    with Served(tmp_path / "home", env=env) as served:
-        api = served.user()
-        app = visit(api, at=served)
-        canvas = Running(app, add_agent(api, story))
-        with canvas.page.expect_response(re.compile("/events")):
-            canvas.page.keyboard.press("Control+Enter")
-        expect(canvas.card("write")).to_contain_text("Running")
-        may_write.set()
-        expect(canvas.card("write")).to_contain_text("Once <b>upon a")
-        expect(canvas.panel).to_contain_text("Once <b>upon a")
-        app.inspect("running-streaming")
-        may_end.set()
-        expect(canvas.card("ask")).to_contain_text("Waiting")
-        expect(canvas.panel.get_by_role("button", name="Approve")).to_be_in_viewport()
-        app.inspect("running-review")
-        canvas.press("Approve", canvas.panel)
-        expect(canvas.outputs).to_contain_text("Once <b>upon a time, the end.")
-        canvas.start("Run", ends="Waiting")
-        canvas.press("Cancel the run")
-        canvas.press("Stop it")
-        expect(canvas.card("ask")).to_contain_text("Cancelled")
-        canvas.page.goto("about:blank")
+    served = own_server(env)
+    api = served.user()
+    app = visit(api, at=served)
+    canvas = Running(app, add_agent(api, story))
+    with canvas.page.expect_response(re.compile("/events")):
+        canvas.page.keyboard.press("Control+Enter")
+    expect(canvas.card("write")).to_contain_text("Running")
+    may_write.set()
+    expect(canvas.card("write")).to_contain_text("Once <b>upon a")
+    expect(canvas.panel).to_contain_text("Once <b>upon a")
+    app.inspect("running-streaming")
+    may_end.set()
+    expect(canvas.card("ask")).to_contain_text("Waiting")
+    expect(canvas.panel.get_by_role("button", name="Approve")).to_be_in_viewport()
+    app.inspect("running-review")
+    canvas.press("Approve", canvas.panel)
+    expect(canvas.outputs).to_contain_text("Once <b>upon a time, the end.")
+    canvas.start("Run", ends="Waiting")
+    canvas.press("Cancel the run")
+    canvas.press("Stop it")
+    expect(canvas.card("ask")).to_contain_text("Cancelled")
+    canvas.page.goto("about:blank")
 
 
 def test_failed_and_skipped_nodes_say_why_item_by_item(app, api, server):

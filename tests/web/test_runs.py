@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support.cli import wait_until
 from tests.support.model import Completion, ScriptedModel, completion_answer
-from tests.support.served import Served, add_agent, ok, start_run
+from tests.support.served import add_agent, ok, start_run
 from tests.support.server import Answer
 
 PNG = base64.b64decode(
@@ -100,11 +100,11 @@ def test_a_failed_run_is_found_explained_retried_saved_and_run_again(app, api, s
 
 
 @pytest.fixture
-def with_model(tmp_path, server, monkeypatch):
+def with_model(own_server, server, monkeypatch):
     model = ScriptedModel(server, monkeypatch)
     env = {"TREADLE_COMPATIBLE_URL": f"{server.url}/v1", "TREADLE_MODEL": "compatible:test"}
-    with Served(tmp_path / "home", env=env) as served:
-        yield served, model
+    served = own_server(env)
+    return served, model
 
 
 def test_text_streams_and_a_lost_connection_misses_nothing(visit, with_model, server):

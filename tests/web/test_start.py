@@ -2,27 +2,27 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support.served import Served, ok
+from tests.support.served import ok
 from tests.web.visit import ROOT
 
 
-def test_a_new_admin_goes_from_the_printed_link_to_an_example_s_output(visit, tmp_path):
-    with Served(tmp_path / "fresh") as fresh:
-        app = visit(at=fresh)
-        page = app.open(re.search(r"Create the first admin at (\S+)", fresh.log)[1])
-        page.get_by_label("E-mail address").fill("admin@example.org")
-        page.get_by_label("Password").fill("a long enough password")
-        page.get_by_role("button", name="Create account").click()
-        expect(page.get_by_role("button", name="On this server")).to_have_attribute("aria-pressed", "true")
-        agents = [each for each in (ROOT / "examples").glob("*.yaml") if ".test." not in each.name]
-        expect(page.get_by_role("list", name="Examples").get_by_role("listitem")).to_have_count(len(agents))
-        app.inspect("start")
-        page.get_by_role("button", name="Run Sales report").click()
-        expect(page.get_by_text("$614.40", exact=True)).to_be_visible()
-        expect(page.get_by_role("cell", name="Corner Bookshop").first).to_be_visible()
-        app.inspect("start-output")
-        # Before its server goes.
-        page.close()
+def test_a_new_admin_goes_from_the_printed_link_to_an_example_s_output(visit, own_server):
+    fresh = own_server()
+    app = visit(at=fresh)
+    page = app.open(re.search(r"Create the first admin at (\S+)", fresh.log)[1])
+    page.get_by_label("E-mail address").fill("admin@example.org")
+    page.get_by_label("Password").fill("a long enough password")
+    page.get_by_role("button", name="Create account").click()
+    expect(page.get_by_role("button", name="On this server")).to_have_attribute("aria-pressed", "true")
+    agents = [each for each in (ROOT / "examples").glob("*.yaml") if ".test." not in each.name]
+    expect(page.get_by_role("list", name="Examples").get_by_role("listitem")).to_have_count(len(agents))
+    app.inspect("start")
+    page.get_by_role("button", name="Run Sales report").click()
+    expect(page.get_by_text("$614.40", exact=True)).to_be_visible()
+    expect(page.get_by_role("cell", name="Corner Bookshop").first).to_be_visible()
+    app.inspect("start-output")
+    # Before its server goes.
+    page.close()
 
 
 def test_an_example_is_added_once_unless_its_copy_was_edited(app, api):
