@@ -114,6 +114,24 @@ def completion_answer(request, completion, *, report_usage=True):
     return event_stream([*chunks, "[DONE]"])
 
 
+def gated_reply(text, first_chunks, may_write, may_end):
+    """A reply that streams its first chunks once one event is set, and the rest once the other is."""
+
+    def reply(request):
+        answer = completion_answer(request, Completion(text))
+        chunks = list(answer.body)
+
+        def body():
+            may_write.wait(100)
+            yield from chunks[:first_chunks]
+            may_end.wait(100)
+            yield from chunks[first_chunks:]
+
+        return Answer(body(), headers=answer.headers)
+
+    return reply
+
+
 def _count(text):
     return math.ceil(len(text) / CHARACTERS_IN_A_TOKEN)
 

@@ -6,7 +6,7 @@ import threading
 from playwright.sync_api import expect
 
 from tests.support.library import share
-from tests.support.model import Completion, ScriptedModel, completion_answer
+from tests.support.model import ScriptedModel, gated_reply
 from tests.support.served import add_agent, ok, start_run
 from tests.support.server import Answer
 from tests.web.canvas import Canvas
@@ -95,19 +95,7 @@ def test_an_agent_is_built_by_mouse_run_saved_and_run_again(app, api):
 
 def test_text_streams_and_a_review_is_answered_in_place(visit, own_server, server, monkeypatch):
     may_write, may_end = threading.Event(), threading.Event()
-
-    def slowly(request):
-        answer = completion_answer(request, Completion("Once <b>upon a time, the end."))
-        chunks = list(answer.body)
-
-        def body():
-            may_write.wait(100)
-            yield from chunks[:4]
-            may_end.wait(100)
-            yield from chunks[4:]
-
-        return Answer(body(), headers=answer.headers)
-
+    slowly = gated_reply("Once <b>upon a time, the end.", 4, may_write, may_end)
     ScriptedModel(server, monkeypatch, slowly)
     story = """
         nodes:

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.cli import wait_until
-from tests.support.model import Completion, ScriptedModel, completion_answer
+from tests.support.model import ScriptedModel, gated_reply
 from tests.support.served import add_agent, ok, start_run
 from tests.support.server import Answer
 
@@ -110,19 +110,7 @@ def with_model(own_server, server, monkeypatch):
 def test_text_streams_and_a_lost_connection_misses_nothing(visit, with_model, server):
     served, model = with_model
     may_write, may_end, may_answer = threading.Event(), threading.Event(), threading.Event()
-
-    def slowly(request):
-        answer = completion_answer(request, Completion("Once upon a time, the end."))
-        chunks = list(answer.body)
-
-        def body():
-            may_write.wait(100)
-            yield from chunks[:3]
-            may_end.wait(100)
-            yield from chunks[3:]
-
-        return Answer(body(), headers=answer.headers)
-
+    slowly = gated_reply("Once upon a time, the end.", 3, may_write, may_end)
     model.reply = slowly
     server.routes["/slow"] = lambda _: may_answer.wait(100) and "late"
     agent = f"""

@@ -1,7 +1,6 @@
 """Takes a step that needs a task to its end: review, time-out, retries."""
 
 import asyncio
-import itertools
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -50,10 +49,9 @@ class Attempts:
         await calls.take_turn()
         return outcome
 
-    async def _until_ended(self, first: Calls) -> Emissions | Failure:
-        cut_off, each_attempt = 0, itertools.chain([first], iter(self._new_calls, None))
+    async def _until_ended(self, calls: Calls) -> Emissions | Failure:
+        cut_off = 0
         while True:
-            calls = next(each_attempt)
             if last := calls.memory.last_attempt:
                 await calls.sleep_until(last.data["until"])
             try:
@@ -73,9 +71,10 @@ class Attempts:
                 if reviews := calls.run.unanswered_within(calls.path):
                     raise Suspended(reviews) from None
                 if calls.unanswered_write and self._node.idempotent and (cut_off := cut_off + 1) < IDEMPOTENT_SENDS:
-                    continue  # The next execution finds an intent with no result, as it would after a crash.
-                if failure := self._give_up_or_schedule(calls, raised):
+                    pass  # The next execution finds an intent with no result, as it would after a crash.
+                elif failure := self._give_up_or_schedule(calls, raised):
                     return failure
+            calls = self._new_calls()
 
     def _give_up_or_schedule(self, calls: Calls, raised: BaseException) -> Failure | None:
         error, retry = as_block_error(raised), self._node.retry

@@ -26,7 +26,10 @@ def read_pins(
     nodes = runnable.agent.graph.nodes
     for node in sources.keys() - nodes.keys():
         raise InputError(f"There is no node '{node}' in the top graph to pin.{did_you_mean(node, nodes)}")
-    pins = {node: _firings(home, owner, node, run_id, mask) for node, run_id in sources.items()}
+    with home.database.read() as connection:
+        rows = [find_run(connection, owner, run_id) for run_id in dict.fromkeys(sources.values())]
+    masks = {row.id: mask_of(home, row) for row in rows}
+    pins = {node: _firings(home, node, run_id, masks[run_id], mask) for node, run_id in sources.items()}
     for node in (each for each in pins if not is_dry and holds_placeholder(pins[each])):
         raise InputError(
             f"In run {sources[node]}, node '{node}' gave the placeholder of a write that was not sent, "
@@ -35,15 +38,12 @@ def read_pins(
     return pins
 
 
-def _firings(home: Home, owner: str, node: str, run_id: str, mask: Mask) -> Firings:
+def _firings(home: Home, node: str, run_id: str, earlier_mask: Mask, mask: Mask) -> Firings:
     def value(encoded: bytes) -> Json:
         """A secret stays as its marker, unless the new run has it too and so will hide it."""
         revealed = earlier_mask.decode(encoded)
         return revealed if mask.encode(revealed) == encoded else from_json(encoded)
 
-    with home.database.read() as connection:
-        row = find_run(connection, owner, run_id)
-    earlier_mask = mask_of(home, row)
     emitted: dict[int | None, list[dict[str, Json]]] = {}
     succeeded = set()
     with home.database.read() as connection:

@@ -6,7 +6,8 @@ from treadle.errors import InputError, did_you_mean
 from treadle.graph.document import Document
 from treadle.graph.model import Node
 from treadle.graph.paths import format_path
-from treadle.graph.values import as_text
+from treadle.graph.pins import signature_of
+from treadle.graph.signature import ERROR_PIN
 from treadle.platform.admission import RunRequest, inputs_of, runnable_of
 from treadle.platform.catalogue import Runnable
 from treadle.platform.home import Home
@@ -63,8 +64,6 @@ def _sources(node: Node) -> list[tuple[object, str, bool]]:
 
 
 def _outputs(runnable: Runnable, node: Node) -> list[str]:
-    signature, nested = runnable.registry[node.block], runnable.agent.find(node.agent or "")
-    cases = node.values.get(signature.outputs_from or "") or ()
-    # Linking `failures` would make a loop's failed items count as handled.
-    own = [pin for pin in signature.outputs if not (node.body and pin == "failures")]
-    return [*own, *map(as_text, cases), *(nested.graph.outputs if nested else ())]
+    pins = signature_of(node, runnable.registry[node.block], runnable.agent).outputs
+    # Linking `error`, or a loop's `failures`, would make a failure count as handled.
+    return [pin for pin in pins if pin != ERROR_PIN and not (node.body and pin == "failures")]

@@ -1,9 +1,7 @@
 """A model as judge. Each ruling is a run of one node, so its cost, budget and retries are those of any run."""
 
-import asyncio
 import functools
 import json
-from concurrent.futures import ThreadPoolExecutor
 
 from treadle.errors import TreadleError
 from treadle.graph.document import Document
@@ -12,10 +10,8 @@ from treadle.graph.values import Json
 from treadle.platform.admission import RunRequest
 from treadle.platform.catalogue import Catalogue, Runnable
 from treadle.platform.choices import Choices
-from treadle.platform.home import Home
-from treadle.platform.replay.expectations import Judge, Ruling
+from treadle.platform.replay.expectations import Ruling
 from treadle.platform.run_record import RunRecord
-from treadle.platform.runs import Runs
 
 _AGENT = "judge"
 _INSTRUCTIONS = (
@@ -36,18 +32,6 @@ _REASON_CHARACTERS = 500
 
 class NoRuling(TreadleError):
     """The judge's run did not succeed."""
-
-
-def model_judge(home: Home, owner: str, model: str | None = None) -> Judge:
-    """The judge blocks until it has ruled. With no `model`, it is the default one."""
-
-    def judge(criterion: str, value: Json) -> Ruling:
-        request = ruling_request(home.catalogue, criterion, value, Choices(model))
-        # In a thread, since the caller's may have an event loop running.
-        with ThreadPoolExecutor(1) as pool:
-            return ruling_of(pool.submit(asyncio.run, Runs(home, owner).start(request)).result())
-
-    return judge
 
 
 def ruling_request(catalogue: Catalogue, criterion: str, value: Json, choices: Choices) -> RunRequest:

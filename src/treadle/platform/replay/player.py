@@ -78,10 +78,13 @@ def replay(test: AgentTest, runnable: Runnable, settings: Settings) -> Verdict:
     return Verdict(not found, found, time.monotonic() - started)
 
 
+def find_ruling(rulings: list[KeptRuling], criterion: str, value: Json) -> KeptRuling | None:
+    return next((each for each in rulings if each.criterion == criterion and is_same(each.value, value)), None)
+
+
 def kept_ruling(rulings: list[KeptRuling], criterion: str, value: Json) -> Ruling:
-    for each in rulings:
-        if each.criterion == criterion and is_same(each.value, value):
-            return Ruling(each.passed, each.reason)
+    if kept := find_ruling(rulings, criterion, value):
+        return Ruling(kept.passed, kept.reason)
     return Ruling(False, "none has been asked about this value. `treadle test --update` asks, and keeps the ruling.")
 
 

@@ -7,9 +7,9 @@ from treadle.graph.values import Json
 from treadle.platform.catalogue import Runnable
 from treadle.platform.choices import Choices
 from treadle.platform.replay.differences import Difference, changed_outcome
-from treadle.platform.replay.expectations import Ruling, is_same
+from treadle.platform.replay.expectations import Ruling
 from treadle.platform.replay.judge import ruling_of, ruling_request
-from treadle.platform.replay.player import Outside, Player
+from treadle.platform.replay.player import Outside, Player, find_ruling
 from treadle.platform.replay.recording import make_test, outcome_of
 from treadle.platform.replay.test_file import AgentTest, Expected, KeptRuling
 from treadle.platform.runs import Runs
@@ -51,8 +51,7 @@ class _KeepingJudge:
         self.has_asked = False
 
     def __call__(self, criterion: str, value: Json) -> Ruling:
-        known = (each for each in self.used + self._kept if each.criterion == criterion and is_same(each.value, value))
-        ruling = next(known, None) or self._ask(criterion, value)
+        ruling = find_ruling(self.used + self._kept, criterion, value) or self._ask(criterion, value)
         if ruling not in self.used:
             self.used.append(ruling)
         return Ruling(ruling.passed, ruling.reason)
